@@ -1,0 +1,1 @@
+"""Audit a classifier on imbalanced data."""

@@ -1,0 +1,49 @@
+"""What cross-validation needs to know about a model in order to train copies of it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """A model's answers, with classes numbered as in the audit's target."""
+
+    scores: NDArray[np.float64] | None  # rows x classes; None for a model that only decides
+    decisions: NDArray[np.intp]
+    probability: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    """An unfitted model, cut where the samplers go: encoder, (sampler), finisher, classifier.
+
+    The encoder and finisher are fitted once for each fold and serve all strategies.
+    """
+
+    name: str
+    classifier: Any
+    encoder: Any = None
+    finisher: Any = None
+    labels: NDArray[Any] | None = None  # the model's own label for each class number
+    weight_keyword: str | None = "sample_weight"  # None if `fit` takes no weights
+    copies_as_weights: bool = False  # true where the loss is a sum over rows
+
+
+def predict(estimator: Any, inputs: Any, labels: NDArray[Any]) -> Prediction:
+    """Ask a fitted scikit-learn style estimator; `labels` are its own, in the audit's class order."""
+    known = list(estimator.classes_)
+    order = [known.index(label) for label in labels]
+    answers = np.asarray(estimator.predict(inputs)).ravel()
+    decisions = np.argmax(answers[:, None] == labels, axis=1)
+    if hasattr(estimator, "predict_proba"):
+        scores = np.asarray(estimator.predict_proba(inputs), dtype=float)
+        return Prediction(scores[:, order], decisions, probability=True)
+    if hasattr(estimator, "decision_function"):
+        scores = np.asarray(estimator.decision_function(inputs), dtype=float)
+        if scores.ndim == 1:
+            scores = np.column_stack([-scores, scores])
+        return Prediction(scores[:, order], decisions, probability=False)
+    return Prediction(None, decisions, probability=False)

@@ -1,0 +1,1 @@
+"""Folds, imbalance strategies and the fits."""
