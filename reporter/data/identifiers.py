@@ -1,0 +1,93 @@
+"""Columns that say which row or whose row it is, rather than describe it."""
+
+import numpy as np
+import pandas as pd
+
+from reporter.data.names import name_words, word_set
+from reporter.data.table import Column
+
+KEYS = word_set("id uid uuid guid key identifier")
+NUMBERED = word_set("no nr nbr num number code ref reference")
+ROW_NAMES = word_set("index idx row rownames rownumber rowid serial unnamed ssn mrn iban phone")
+ENTITIES = word_set(
+    "customer cust client patient subject user account acct member person participant employee student "
+    "household borrower applicant policyholder subscriber player donor device machine card cardholder "
+    "merchant session visitor driver vehicle company firm loan policy"
+)
+# These have keys too, but each stands for a kind of row, not for a source of related rows.
+KINDS = word_set(
+    "type category class status group level kind source channel region country state city zip postal "
+    "segment plan method reason gender race education currency language"
+)
+NEARLY_ALL = 0.95
+FEWEST_ROWS = 10
+FEWEST_ENTITIES = 10
+
+
+def is_identifier(column: Column) -> bool:
+    """Whether nearly every row has its own value, and the value measures nothing."""
+    if column.kind not in ("number", "category", "text"):
+        return False
+    values = column.values.dropna()
+    if len(values) < FEWEST_ROWS:
+        return False
+    if column.kind != "number":
+        return values.nunique() >= NEARLY_ALL * len(values) and not _is_prose(values)
+    numbers = values.to_numpy()
+    if not _whole(numbers):
+        return False
+    distinct = len(pd.unique(numbers))
+    if distinct < NEARLY_ALL * len(numbers):
+        return False
+    words = name_words(column.name)
+    if _names_key(words) or _names_entity(words) or ROW_NAMES.intersection(words[:1] + words[-1:]):
+        return True
+    # A measurement leaves gaps between its values, or repeats them. A counter does neither.
+    steps = np.diff(numbers)
+    in_order = bool((steps > 0).all() or (steps < 0).all())
+    span = numbers.max() - numbers.min() + 1
+    return distinct == len(numbers) and bool(
+        span == distinct or (span <= 1.5 * distinct and (in_order or distinct > 50))
+    )
+
+
+def is_entity(column: Column) -> bool:
+    """Whether the column seems to name someone or something that has several rows."""
+    words = name_words(column.name)
+    if column.kind not in ("number", "category", "text") or KINDS.intersection(words):
+        return False
+    named = _names_entity(words)
+    if not named and not (_names_key(words) and not NUMBERED.intersection(words[-1:])):
+        return False
+    values = column.values.dropna()
+    if column.kind == "number" and not _whole(values.to_numpy()):
+        return False
+    distinct = values.nunique()
+    if not FEWEST_ENTITIES <= distinct < NEARLY_ALL * len(values):
+        return False
+    # A key with few values, each on many rows, is a category unless its name says otherwise.
+    return named or distinct >= max(50, len(values) / 100)
+
+
+def _names_key(words: list[str]) -> bool:
+    if KEYS.intersection(words[:1] + words[-1:]):
+        return True
+    return bool(words) and (words[-1] in NUMBERED or words[-1].removesuffix("id") in ENTITIES)
+
+
+def _names_entity(words: list[str]) -> bool:
+    """True for `patient`, `patientid` and `customer_no`, but not for `customer_age` or `num_cards`."""
+    rest = [word for word in words if word not in KEYS and word not in NUMBERED and word != "name"]
+    if not rest or words[0] in NUMBERED:
+        return False
+    if len(rest) > 1 and len(rest) == len(words):
+        return False
+    return rest[-1].removesuffix("id") in ENTITIES and (rest[-1] not in ("loan", "policy") or words != rest)
+
+
+def _whole(numbers: np.ndarray) -> bool:
+    return all(bool((part == np.floor(part)).all()) for part in (numbers[:100], numbers))
+
+
+def _is_prose(values: pd.Series) -> bool:
+    return bool(values.iloc[:1000].astype(str).str.count(r"\s+").median() >= 5)
