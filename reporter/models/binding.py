@@ -1,0 +1,137 @@
+"""A fitted model joined to a file: which columns it gets, in what form, and what its answers mean."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from reporter.data.table import Table
+from reporter.errors import InputError
+from reporter.models.fitted import WAY_ROUND, FittedModel, cause, hushed
+from reporter.models.learner import Prediction
+from reporter.models.matching import find_column, listed, match_classes, match_columns
+from reporter.models.probing import guesses, probe_labels
+from reporter.models.refitting import Refit, plan_refit
+from reporter.models.thresholds import find_threshold
+from reporter.models.wiring import Wiring, wire
+
+__all__ = ["BoundModel", "Refit", "bind"]
+
+_SAMPLE_ROWS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class BoundModel:
+    model: FittedModel
+    wiring: Wiring
+    order: tuple[int, ...]  # for each of the audit's classes, its position among the model's
+    by_position: bool
+    assumed_classes: bool
+    threshold: float | None = None  # the cut on the event's score that its decisions amount to
+    threshold_saved: bool = False
+    refit: Refit | None = None
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The file's columns that the model uses."""
+        pairs = zip(self.wiring.sources, self.wiring.needs, strict=True)
+        return tuple(source for source, need in pairs if source and need.kind != "unused")
+
+    def inputs(self, table: Table) -> pd.DataFrame:
+        """All of a file's rows, ready for the model or its copies."""
+        return self.wiring.frame(table)
+
+    def predict(self, inputs: pd.DataFrame) -> Prediction:
+        try:
+            with hushed():
+                own = self.model.predict(self.model.handover(inputs) if self.model.handover else inputs)
+            _check(own, (len(inputs), len(self.order)))
+        except MemoryError:
+            raise
+        except Exception as error:
+            raise self._failure(error, inputs) from error
+        scores = None if own.scores is None else own.scores[:, self.order]
+        return Prediction(scores, np.argsort(self.order)[own.decisions], own.probability)
+
+    def _failure(self, error: Exception, inputs: pd.DataFrame) -> InputError:
+        message = f"The model fails on these rows ({cause(error)})."
+        gaps = [source for source, gap in zip(self.wiring.sources, inputs.isna().any(), strict=True) if gap]
+        gaps = [source for source in gaps if source in self.features]
+        if gaps and any(word in str(error).lower() for word in ("nan", "missing", "whole numbers")):
+            return InputError(
+                f"{message} There are missing values in {listed(gaps)}. "
+                f"Fill or remove them as was done in training, or {WAY_ROUND}."
+            )
+        if self.model.saved_with:
+            library, saved, running = self.model.saved_with
+            return InputError(
+                f"{message} It was saved by {library} {saved}, and this is {running}. "
+                f"Train it again with {running}, or {WAY_ROUND}."
+            )
+        extra = " (leave out others with --drop)" if self.by_position else ""
+        return InputError(
+            f"{message} Give it the columns and values it was trained on{extra}, or {WAY_ROUND}."
+        )
+
+
+def bind(
+    model: FittedModel, table: Table, classes: tuple[str, ...], candidates: tuple[str, ...]
+) -> BoundModel:
+    """`classes` are the target's labels, the event last. `candidates` serve a model without column names."""
+    order, assumed = match_classes(model.labels, classes)
+    sources, by_position = match_columns(model, table, candidates)
+
+    def attempt(sources: list[str | None]) -> tuple[BoundModel, Prediction]:
+        wiring = wire(model, table, sources)
+        return _try_out(BoundModel(model, wiring, tuple(order), by_position, assumed), table)
+
+    try:
+        bound, sample = attempt(sources)
+    except InputError as first:
+        # Most first steps written by hand only add columns, so the next step's names tell what they take.
+        later = [column.name for name in model.later_names if (column := find_column(table, name))]
+        if not later:
+            raise
+        try:
+            bound, sample = attempt(list(later))
+        except InputError:
+            raise first from None
+    labels = np.array(model.labels, dtype=object if isinstance(model.labels[0], str) else None)[order]
+    with hushed():
+        threshold, saved = find_threshold(model.estimator, labels[-1], sample)
+        refit = plan_refit(bound.model, labels)
+    return replace(bound, threshold=threshold, threshold_saved=saved, refit=refit)
+
+
+def _try_out(bound: BoundModel, table: Table) -> tuple[BoundModel, Prediction]:
+    """Find the first reading of the file that the model accepts, on rows from all over it."""
+    rows = np.linspace(0, table.rows - 1, min(table.rows, _SAMPLE_ROWS)).astype(np.intp)
+    columns = bound.wiring.columns(table)
+    models = [bound.model]
+    if bound.model.feature_names is None and bound.model.handover is None:
+        models.append(replace(bound.model, handover=np.array))
+    failures = []
+    for needs in guesses(bound.wiring.needs, columns):
+        wiring = replace(bound.wiring, needs=needs)
+        sample = wiring.frame(table).iloc[rows]
+        if (probed := probe_labels(needs, columns, sample, bound.predict)) != needs:
+            wiring = replace(wiring, needs=probed)
+            sample = wiring.frame(table).iloc[rows]
+        for model in models:
+            attempt = replace(bound, model=model, wiring=wiring)
+            try:
+                return attempt, attempt.predict(sample)
+            except InputError as error:
+                failures.append(error)
+    raise failures[0]
+
+
+def _check(prediction: Prediction, shape: tuple[int, int]) -> None:
+    if len(prediction.decisions) != shape[0]:
+        raise ValueError("it does not give one answer for each row")
+    if prediction.scores is None:
+        return
+    if prediction.scores.shape != shape:
+        raise ValueError("it does not give one score for each class")
+    if not np.isfinite(prediction.scores).all():
+        raise ValueError("some of its scores are missing or infinite")

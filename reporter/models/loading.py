@@ -1,0 +1,70 @@
+"""Opening a fitted model: a file, an MLflow folder or an object in memory."""
+
+import hashlib
+import os
+import sys
+from contextlib import redirect_stdout
+from dataclasses import replace
+from pathlib import Path
+
+from reporter.errors import InputError
+from reporter.models.estimators import from_object
+from reporter.models.fitted import WAY_ROUND, FittedModel, cause, hushed
+from reporter.models.loaders import mlflow_folders, registry
+from reporter.models.loaders.loader import Trust, read_file
+
+__all__ = ["FittedModel", "load_model"]
+
+
+def load_model(source: Path | object, trust: Trust) -> FittedModel:
+    """Open a model. `trust(reason)` is asked, at most once, before anything could run its author's code."""
+    trust = _asking_once(trust)
+    with hushed():
+        if isinstance(source, str | os.PathLike):
+            return _from_path(Path(source), trust)
+        try:
+            return from_object(source)
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(
+                f"The {type(source).__name__} cannot be used as a model ({cause(error)}). "
+                f"Give a fitted classifier, or {WAY_ROUND}."
+            ) from error
+
+
+def _from_path(path: Path, trust: Trust) -> FittedModel:
+    if path.name == mlflow_folders.MANIFEST and path.is_file():
+        path = path.absolute().parent
+    if path.is_dir():
+        return replace(mlflow_folders.load(path, trust), sha256=model_sha256(path))
+    file = read_file(path)
+    return replace(registry.load(file, trust), sha256=hashlib.sha256(file.content).hexdigest())
+
+
+def model_sha256(path: Path) -> str:
+    """The hash of a model file, or of a folder's file names and contents, without loading the model."""
+    if path.name == mlflow_folders.MANIFEST and path.is_file():
+        path = path.absolute().parent
+    if not path.is_dir():
+        return hashlib.sha256(read_file(path).content).hexdigest()
+    names = sorted(file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file())
+    # Python writes its caches beside a model's code when that is imported.
+    kept = [name for name in names if "__pycache__" not in name.split("/")]
+    listing = "".join(
+        f"{hashlib.sha256(read_file(path / name).content).hexdigest()}  {name}\n" for name in kept
+    )
+    return hashlib.sha256(os.fsencode(listing)).hexdigest()
+
+
+def _asking_once(trust: Trust) -> Trust:
+    answers: list[bool] = []
+    terminal = sys.stdout  # The question must be seen while the libraries are hushed.
+
+    def ask(reason: str) -> bool:
+        if not answers:
+            with redirect_stdout(terminal):
+                answers.append(trust(reason))
+        return answers[0]
+
+    return ask

@@ -1,0 +1,59 @@
+"""Building a model's input table from a file."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from reporter.data.table import Column, Table
+from reporter.models.fitted import FittedModel, Need
+from reporter.models.matching import find_column, lacking
+from reporter.models.values import as_needed
+
+
+@dataclass(frozen=True, eq=False)
+class Wiring:
+    """Where each of a model's input columns comes from."""
+
+    names: tuple[str | int, ...]  # as the model calls them
+    sources: tuple[str | None, ...]  # as the audited file calls them
+    needs: tuple[Need, ...]
+    layout: tuple[str, ...]  # all of the audited file's columns
+    header: bool
+
+    def columns(self, table: Table) -> list[Column | None]:
+        if table.header != self.header and len(table.columns) == len(self.layout):
+            by_place = dict(zip(self.layout, table.columns, strict=True))
+            return [by_place[source] if source else None for source in self.sources]
+        by_name = {column.name: column for column in table.columns}
+        found = [(by_name.get(s) or find_column(table, s)) if s else None for s in self.sources]
+        wanted = zip(self.sources, found, self.needs, strict=True)
+        if missing := [source for source, c, need in wanted if source and not c and need.kind != "unused"]:
+            raise lacking(table, missing)
+        return found
+
+    def frame(self, table: Table) -> pd.DataFrame:
+        # A column that the model drops only has to be there.
+        filler = pd.Series(np.zeros(table.rows))
+        values = [
+            as_needed(table.as_written(column.name), column, need) if column else filler
+            for column, need in zip(self.columns(table), self.needs, strict=True)
+        ]
+        return pd.DataFrame(dict(zip(self.names, values, strict=True)))
+
+
+def wire(model: FittedModel, table: Table, sources: list[str | None]) -> Wiring:
+    needs = model.needs or (Need(),) * len(sources)
+    layout = tuple(column.name for column in table.columns)
+    return Wiring(_input_names(model, table, sources), tuple(sources), needs, layout, table.header)
+
+
+def _input_names(model: FittedModel, table: Table, sources: list[str | None]) -> tuple[str | int, ...]:
+    if model.feature_names:
+        return model.feature_names
+    if model.needs is None and table.header:
+        # A first step written by hand records no names, but usually picks its columns by them.
+        columns = [table.find(source, "--model") for source in sources if source]
+        written = tuple(column.written_name or column.name for column in columns)
+        return written if len(set(written)) == len(written) else tuple(column.name for column in columns)
+    return tuple(range(len(sources)))

@@ -1,0 +1,77 @@
+import io
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+
+from reporter.data.reading import read_table
+from reporter.models import learner
+from reporter.models.binding import bind
+from reporter.models.loading import load_model
+
+
+@pytest.fixture
+def loans():
+    """As pandas reads it from a CSV file. `bad` is the target, with about one event in five."""
+    rng = np.random.default_rng(0)
+    rows = 300
+    frame = pd.DataFrame(
+        {
+            "debt ratio": rng.normal(size=rows).round(4),
+            "age": rng.integers(20, 70, rows),
+            "region": rng.choice(["north", "south", "east"], rows),
+        }
+    )
+    risk = 1.5 * frame["debt ratio"] - (frame["age"] - 45) / 20 + 2 * (frame["region"] == "south")
+    frame["bad"] = (risk + rng.logistic(size=rows) > 3).astype(int)
+    return pd.read_csv(io.StringIO(frame.to_csv(index=False)))
+
+
+@pytest.fixture
+def numbers(loans):
+    return loans[["debt ratio", "age"]]
+
+
+@pytest.fixture
+def as_table(tmp_path):
+    def write(frame, **options):
+        path = tmp_path / "loans.csv"
+        frame.to_csv(path, index=False, **options)
+        return read_table(path)
+
+    return write
+
+
+@pytest.fixture
+def run(as_table):
+    """Load and bind a model, and give it with its inputs and its prediction."""
+
+    def run(source, data, classes=("0", "1"), target="bad", trusted=False):
+        table = as_table(data) if isinstance(data, pd.DataFrame) else data
+        candidates = tuple(column.name for column in table.columns if column.name != target)
+        bound = bind(load_model(source, lambda reason: trusted), table, classes, candidates)
+        inputs = bound.inputs(table)
+        return bound, inputs, bound.predict(inputs)
+
+    return run
+
+
+@pytest.fixture
+def retrain():
+    """Train a learner as cross-validation does, after the trip to a worker process."""
+
+    def retrain(recipe, inputs, y, weights=None):
+        recipe = pickle.loads(pickle.dumps(recipe))
+        labels = recipe.labels[np.asarray(y)]
+        if recipe.encoder is not None:
+            encoder = clone(recipe.encoder)
+            training, inputs = encoder.fit_transform(inputs, labels), encoder.transform(inputs)
+        else:
+            training = inputs
+        keywords = {} if weights is None else {recipe.weight_keyword: weights}
+        fitted = clone(recipe.classifier).fit(training, labels, **keywords)
+        return learner.predict(fitted, inputs, recipe.labels)
+
+    return retrain

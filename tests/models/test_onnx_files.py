@@ -1,0 +1,110 @@
+import os
+
+import numpy as np
+import onnx
+import pytest
+from onnx import TensorProto, helper, numpy_helper
+from scipy.special import expit
+from skl2onnx import to_onnx
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import LinearSVC
+
+from reporter.errors import InputError
+
+# The converter uses parts of its dependencies that they have deprecated.
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
+
+
+@pytest.fixture
+def export(tmp_path):
+    def export(model, inputs, **options):
+        (tmp_path / "model.onnx").write_bytes(to_onnx(model, inputs[:1], options=options).SerializeToString())
+        return tmp_path / "model.onnx"
+
+    return export
+
+
+@pytest.mark.parametrize("zipmap", [True, False])
+@pytest.mark.parametrize(
+    "model",
+    [
+        LogisticRegression(),
+        RandomForestClassifier(5, random_state=0),
+        CalibratedClassifierCV(LogisticRegression(), cv=2),
+    ],
+)
+def test_one_matrix_goes_by_position(model, zipmap, loans, numbers, run, export):
+    matrix = numbers.to_numpy(np.float32)
+    model.fit(matrix, loans["bad"].map({0: "ok", 1: "fraud"}))
+    bound, _, prediction = run(
+        export(model, matrix, zipmap=zipmap), loans.drop(columns="region"), ("ok", "fraud")
+    )
+    np.testing.assert_allclose(prediction.scores, model.predict_proba(matrix)[:, ::-1], atol=1e-5)
+    np.testing.assert_array_equal(prediction.decisions == 1, model.predict(matrix) == "fraud")
+    assert (bound.by_position, bound.assumed_classes, bound.refit, bound.threshold) == (
+        True,
+        False,
+        None,
+        0.5,
+    )
+    assert prediction.probability
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+
+
+def test_named_inputs_get_their_own_types_and_spellings(loans, run, export):
+    inputs = (
+        loans.drop(columns="bad")
+        .astype({"region": object, "debt ratio": "float32"})
+        .rename(columns={"debt ratio": "debt_ratio"})
+    )
+    columns = make_column_transformer(
+        (OneHotEncoder(handle_unknown="ignore"), ["region"]),
+        (OneHotEncoder(), ["age"]),
+        (StandardScaler(), ["debt_ratio"]),
+    )
+    model = make_pipeline(columns, LogisticRegression()).fit(inputs, loans["bad"])
+    path = export(model, inputs)
+    for data in (loans.iloc[:, ::-1], loans.assign(region=" " + loans["region"])):
+        bound, _, prediction = run(path, data)
+        np.testing.assert_allclose(prediction.scores, model.predict_proba(inputs), atol=1e-5)
+        assert not bound.by_position
+    with pytest.raises(InputError, match="missing values in 'age'"):
+        run(path, loans.assign(age=loans["age"].mask(loans.index == 3)))
+
+
+def test_margins_called_probabilities_are_not_taken_for_them(loans, numbers, run, export):
+    matrix = numbers.to_numpy(np.float32)
+    model = LinearSVC().fit(matrix, loans["bad"])
+    _, _, prediction = run(export(model, matrix), loans.drop(columns="region"))
+    np.testing.assert_allclose(prediction.scores[:, 1], model.decision_function(matrix), atol=1e-5)
+    assert not prediction.probability
+
+
+def test_a_network_with_a_fixed_batch_and_weights_in_a_second_file(loans, numbers, run, tmp_path):
+    weights = np.array([[1.5], [-0.05]], dtype=np.float32)
+    graph = helper.make_graph(
+        [helper.make_node("MatMul", ["x", "w"], ["z"]), helper.make_node("Sigmoid", ["z"], ["p"])],
+        "network",
+        [helper.make_tensor_value_info("x", TensorProto.FLOAT, [7, 2])],
+        [helper.make_tensor_value_info("p", TensorProto.FLOAT, [7, 1])],
+        [numpy_helper.from_array(weights, "w")],
+    )
+    model = helper.make_model(graph, ir_version=9, opset_imports=[helper.make_opsetid("", 18)])
+    onnx.save(model, tmp_path / "model.onnx", save_as_external_data=True, size_threshold=0)
+    _, _, prediction = run(tmp_path / "model.onnx", loans.drop(columns="region"))
+    np.testing.assert_allclose(prediction.scores[:, 1:], expit(numbers.to_numpy() @ weights), atol=1e-5)
+
+
+def test_regressors_and_damaged_graphs_are_refused(loans, numbers, run, export):
+    matrix = numbers.to_numpy(np.float32)
+    path = export(LinearRegression().fit(matrix, loans["bad"]), matrix)
+    with pytest.raises(InputError, match="not a classifier"):
+        run(path, loans)
+    path.write_bytes(path.read_bytes()[:100])
+    with pytest.raises(InputError, match="damaged"):
+        run(path, loans)
