@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from reporter.data.raw import Mask
 
 PADDING = " \t\r\n\0\u00a0\u2009\u200b\u202f\u3000\ufeff"
+RULING = "-=" + PADDING  # a row of nothing else is as good as empty
 SPREADSHEET_ERRORS = ("#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
 # Written by programs, so they are missing in any column. "NA" and "None" can name a class.
 ALWAYS_MISSING = (

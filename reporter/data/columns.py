@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from reporter.data.cells import ALWAYS_MISSING, OFTEN_MISSING, YES_AND_NO, among, is_text, mask, matches
-from reporter.data.dates import ANY_DATE, compact_dates, parse_dates
+from reporter.data.dates import ANY_DATE, dates_in_numbers, parse_dates
 from reporter.data.numbers import parse_numbers
 from reporter.data.options import ReadOptions
 from reporter.data.raw import Mask
@@ -33,7 +33,7 @@ class Doubt:
 
 def build_column(name: str, cells: pa.ChunkedArray, options: ReadOptions) -> Column | Doubt:
     if pa.types.is_dictionary(cells.type):
-        cells = cells.cast(cells.type.value_type)
+        return _declared_category(name, cells.cast(cells.type.value_type), options)
     if cells.null_count == len(cells):
         return _empty(name, len(cells))
     if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
@@ -69,6 +69,15 @@ def undecided_column(name: str, cells: pa.ChunkedArray, options: ReadOptions) ->
     return replace(column, conventions=("ambiguous",))
 
 
+def _declared_category(name: str, cells: pa.ChunkedArray, options: ReadOptions) -> Column | Doubt:
+    """Where the source says that a column holds categories, whole numbers in it are codes."""
+    column = build_column(name, cells, options)
+    if isinstance(column, Doubt) or column.kind != "number" or (column.values % 1 > 0).any():
+        return column
+    spellings = find_spellings(cells.cast(pa.large_string()))
+    return _as_words(name, spellings, _gaps(spellings.cells, options)[0])
+
+
 def _gaps(cells: pa.Array, options: ReadOptions) -> tuple[Mask, Mask]:
     """The cells that are missing in any column, and those that are among numbers."""
     certain, likely = np.zeros((2, len(cells)), dtype=bool)
@@ -95,14 +104,17 @@ def _numbers(name: str, values: NDArray[np.float64], options: ReadOptions) -> Co
         if (chosen := values == pd.to_numeric(spelling, errors="coerce")).any():
             values = np.where(chosen, np.nan, values)
             declared.append(spelling)
-    missing, infinite = len(values) - np.count_nonzero(np.isfinite(values)), 0
-    if missing and (infinite := np.count_nonzero(np.isinf(values))):
+    missing = int(len(values) - np.count_nonzero(np.isfinite(values)))
+    infinite = int(np.isinf(values).sum()) if missing else 0
+    if infinite:
         values = np.where(np.isinf(values), np.nan, values)
     if missing == len(values):
-        return replace(_empty(name, len(values), tuple(declared)), unreadable=int(infinite))
-    if (dates := compact_dates(values)) is not None:
-        return _dates(name, dates, conventions=("compact-dates",))
-    return Column(name, "number", pd.Series(values, copy=False), int(missing), tuple(declared), int(infinite))
+        column = _empty(name, missing)
+    elif dates := dates_in_numbers(name, values):
+        column = _dates(name, dates.values, dates.conventions)
+    else:
+        column = Column(name, "number", pd.Series(values, copy=False), missing)
+    return replace(column, missing_spellings=tuple(declared), unreadable=infinite)
 
 
 def _dates(name: str, values: NDArray[np.datetime64], conventions: tuple[str, ...]) -> Column:
@@ -127,7 +139,7 @@ def _as_numbers(name: str, spellings: Spellings, gaps: Mask, options: ReadOption
         return _doubt("decimal", spellings, numbers.open_cell)
     column = _numbers(name, numbers.values[spellings.codes], options)
     return replace(
-        _account(column, spellings, gaps),
+        _account(column, spellings, gaps, read),
         conventions=numbers.conventions + column.conventions,
         number_format=_number_format(cells, numbers.values),
     )
@@ -144,13 +156,14 @@ def _as_dates(name: str, spellings: Spellings, gaps: Mask, options: ReadOptions)
         return None
     if dates.open_cell is not None:
         return _doubt("date_order", spellings, dates.open_cell)
-    return _account(_dates(name, dates.values[spellings.codes], dates.conventions), spellings, gaps)
+    return _account(_dates(name, dates.values[spellings.codes], dates.conventions), spellings, gaps, read)
 
 
-def _account(column: Column, spellings: Spellings, gaps: Mask) -> Column:
-    """Split a column's missing cells into those that said so and those that could not be read."""
+def _account(column: Column, spellings: Spellings, gaps: Mask, read: Mask) -> Column:
+    """Tell the cells that said they were missing from those that could not be read."""
     listed = tuple(dict.fromkeys(spellings.listed(gaps) + column.missing_spellings))
-    return replace(column, missing_spellings=listed, unreadable=column.missing - spellings.rows(gaps))
+    dirty = spellings.rows(~read & ~gaps)
+    return replace(column, missing_spellings=listed, unreadable=column.unreadable + dirty)
 
 
 def _doubt(option: str, spellings: Spellings, cell: int) -> Doubt:
@@ -213,9 +226,14 @@ def _as_words(name: str, spellings: Spellings, gaps: Mask) -> Column:
     codes = encoded.indices.fill_null(-1).to_numpy()
     conventions: tuple[str, ...] = ()
     if len(words) <= CASE_MERGED_UP_TO:
-        merged = pc.utf8_lower(pc.utf8_normalize(words, "NFKC")).dictionary_encode().indices.to_numpy()
+        keys = pc.utf8_lower(pc.utf8_normalize(words, "NFKC"))
+        merged = pc.replace_substring_regex(keys, r"(\pL)\.$", r"\1").dictionary_encode().indices.to_numpy()
         firsts = np.unique(merged, return_index=True)[1]
         if len(firsts) < len(words):
-            words, codes, conventions = words.take(firsts), np.append(merged, -1)[codes], ("case-merged",)
+            words, codes, conventions = (
+                words.take(firsts),
+                np.append(merged, -1)[codes],
+                ("spellings-merged",),
+            )
     values = pd.Categorical.from_codes(codes, pd.Index(words, dtype="str")).take(spellings.codes)
     return Column(name, "category", pd.Series(values), missing, listed, conventions=conventions)

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from reporter.data.cells import mask, matches
+from reporter.data.names import name_words
 from reporter.data.options import DateOrder
 
 MONTHS = (
@@ -32,6 +33,8 @@ SPELLINGS = (
     (rf"{MONTH}[- ](\d{{4}})", r"\2-\1-01 "),
 )
 ANY_DATE = "|".join([YEAR_LAST, *(pattern for pattern, _ in SPELLINGS)])
+SERIAL_ZERO = pd.Timestamp("1899-12-30")
+SERIALS = (32874, 54789)  # 1990 to 2049, clear of the counts of days that SAS and R write
 ZONE = r".*:\d\d(?:\.\d+)? ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)"
 
 
@@ -70,8 +73,17 @@ def parse_dates(cells: pa.Array, order: DateOrder | None) -> Dates:
     return Dates(_from_iso(iso), tuple(conventions), open_cell)
 
 
-def compact_dates(numbers: NDArray[np.float64]) -> NDArray[np.datetime64] | None:
-    """Dates written as 20240131, if every number is one."""
+def dates_in_numbers(name: str, numbers: NDArray[np.float64]) -> Dates | None:
+    """Dates written as 20240131 or, under a name that says so, as a spreadsheet's count of days."""
+    if (dates := _compact_dates(numbers)) is not None:
+        return Dates(dates, ("compact-dates",))
+    if "date" in name_words(name) and np.nanmin(numbers) >= SERIALS[0] and np.nanmax(numbers) < SERIALS[1]:
+        seconds = pd.to_timedelta(np.round(numbers * 86400), unit="s")
+        return Dates((SERIAL_ZERO + seconds).as_unit("us").to_numpy(), ("serial-dates",))
+    return None
+
+
+def _compact_dates(numbers: NDArray[np.float64]) -> NDArray[np.datetime64] | None:
     for part in (numbers[:100], numbers):
         present = part[~np.isnan(part)]
         if not ((present >= 19000101) & (present <= 21001231) & (present % 1 == 0)).all():

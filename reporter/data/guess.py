@@ -74,8 +74,8 @@ def guess_target(table: Table, taken: Collection[str] = ()) -> Column:
     candidates = {column: found for column in declared or free if (found := _candidate(column))}
     if not candidates:
         raise InputError(
-            f"No column of {table.name} holds a few classes, as a target does. Name the target with --target, "
-            "and if it is a number, say which values are the event with --event, such as --event '>= 100'."
+            f"No column of {table.name} holds a few classes, as a target does. Name it with --target, "
+            "and if it is a number, say which values are the event, such as --event '>= 100'."
         )
     if declared:
         likely = list(candidates)

@@ -8,7 +8,7 @@ from reporter.data.table import Column
 
 KEYS = word_set("id uid uuid guid key identifier")
 NUMBERED = word_set("no nr nbr num number code ref reference")
-ROW_NAMES = word_set("index idx row rownames rownumber rowid serial unnamed ssn mrn iban phone")
+ROW_NAMES = word_set("index idx row rownames rownumber rowid serial unnamed0 ssn mrn iban phone")
 ENTITIES = word_set(
     "customer cust client patient subject user account acct member person participant employee student "
     "household borrower applicant policyholder subscriber player donor device machine card cardholder "
@@ -40,7 +40,7 @@ def is_identifier(column: Column) -> bool:
     if distinct < NEARLY_ALL * len(numbers):
         return False
     words = name_words(column.name)
-    if _names_key(words) or _names_entity(words) or ROW_NAMES.intersection(words[:1] + words[-1:]):
+    if _names_key(words) or _names_entity(words) or "".join(words) in ROW_NAMES:
         return True
     # A measurement leaves gaps between its values, or repeats them. A counter does neither.
     steps = np.diff(numbers)
@@ -72,7 +72,9 @@ def is_entity(column: Column) -> bool:
 def _names_key(words: list[str]) -> bool:
     if KEYS.intersection(words[:1] + words[-1:]):
         return True
-    return bool(words) and (words[-1] in NUMBERED or words[-1].removesuffix("id") in ENTITIES)
+    return bool(words) and (
+        words[-1] in NUMBERED or (words[-1].endswith("id") and words[-1][:-2] in ENTITIES)
+    )
 
 
 def _names_entity(words: list[str]) -> bool:

@@ -86,7 +86,7 @@ def _spell(value: float, number_format: str) -> str:
 
 
 def _key(label: str) -> str:
-    key = name_key(bare(label))
+    key = name_key(bare(label)).removesuffix(".")
     if not re.fullmatch(PLAIN, key) or re.search(r"e[-+]?\d{3}", key):
         return key
     # Decimal, since a float would merge long identifiers.

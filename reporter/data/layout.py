@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from statistics import median_low
 
-from reporter.data.cells import bare, is_figure, is_gap
+from reporter.data.cells import RULING, bare, is_figure, is_gap
 from reporter.data.options import ReadOptions
 from reporter.errors import InputError
 
@@ -63,7 +63,7 @@ def find_layout(name: str, head: Sequence[Row], options: ReadOptions) -> Layout:
         for index, row in enumerate(head)
         if index + 1 not in options.skip_rows
     }
-    rows = {index: row for index, row in rows.items() if any(row)}
+    rows = {index: row for index, row in rows.items() if "".join(row).strip(RULING)}
     if not rows:
         raise InputError(f"{name} is empty. Check that the export finished, and save it again.")
     votes = _vote(rows)
@@ -98,7 +98,7 @@ def _vote(rows: dict[int, list[str]]) -> dict[int, _Votes]:
         place: _profile([row[place] for row in distinct_first if place < len(row)]) for place in judged
     }
     usual_length = median_low(map(len, rows.values()))
-    votes = {}
+    votes: dict[int, _Votes] = {}
     for index, row in rows.items():
         # R leaves out the header's cell above the row names.
         shifted = ["", *row] if not votes and len(row) == usual_length - 1 else row

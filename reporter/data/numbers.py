@@ -14,7 +14,8 @@ PLAIN = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 INFINITE = r"(?i)[-+]?(?:inf|infinity|∞)"
 # One mark before exactly three digits: a thousand times larger in one country than in the next.
 EITHER_WAY = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
-CURRENCY = r"(?:US|[ACR]|AU|CA|HK|NZ)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|RUB|CAD|AUD|SEK|PLN|BRL|zł|kr\.?|руб\.?|元|円"
+CURRENCY_CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|RUB|CAD|AUD|SEK|PLN|BRL"
+CURRENCY = r"(?:US|[ACR]|AU|CA|HK|NZ)?\p{Sc}|zł|kr\.?|руб\.?|元|円|" + CURRENCY_CODES
 MARKS: dict[DecimalMark, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
 
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from reporter.data.cells import bare, is_figure, is_gap, is_text, mask, trim
+from reporter.data.cells import PADDING, RULING, bare, is_figure, is_gap, is_text, mask
 from reporter.data.layout import is_units
 from reporter.data.options import ReadOptions
 from reporter.data.raw import Mask, RawTable
@@ -92,7 +92,8 @@ def _rows_equal_to(raw: RawTable, wanted: Sequence[str]) -> Mask:
         if not found.any():
             break
         if is_text(cells):
-            found[found] = mask(pc.equal(trim(cells.filter(found)).fill_null(""), value))
+            trimmed = pc.utf8_trim(cells.filter(found), PADDING if value else RULING).fill_null("")
+            found[found] = mask(pc.equal(trimmed, value))
         else:
             found &= mask(cells.is_null()) if cells.null_count and not value else False
     return found

@@ -78,6 +78,13 @@ def decode(source: Source, encoding: str | None) -> str:
         raise wrong_encoding(source, encoding) from None
 
 
+def arrow_stream(data: bytes, offset: int = 0) -> pa.BufferReader:
+    """A copy for Arrow's threads. One that lets go of Python's memory while Python exits aborts the process."""
+    buffer = pa.allocate_buffer(len(data) - offset)
+    pa.FixedSizeBufferWriter(buffer).write(memoryview(data)[offset:])
+    return pa.BufferReader(buffer)
+
+
 def wrong_encoding(source: Source, encoding: str | None) -> InputError:
     likely = "utf-16" if b"\0" in source.data[:100] else "cp1252"
     return InputError(

@@ -45,17 +45,12 @@ def find_spellings(column: pa.ChunkedArray) -> Spellings:
 
     cells = trim(cells)
     if not is_ascii(cells):
-        cells = composed(cells)
+        cells = pc.utf8_normalize(cells, "NFC")
     if any(mask(pc.starts_with(cells, quote)).any() for quote in "'\""):
         unquoted = trim(pc.replace_substring_regex(cells, QUOTED, r"\1\2"))
         if not unquoted.equals(cells):
             return Spellings(unquoted, codes, ("quotes-removed",))
     return Spellings(cells, codes)
-
-
-def composed(cells: pa.Array) -> pa.Array:
-    """Accents as part of their letters. Arrow's own normaliser leaves them apart."""
-    return pa.array(cells.to_pandas().astype(object).str.normalize("NFC"), cells.type)
 
 
 def spread(cells: pa.Array) -> pa.Array:

@@ -11,7 +11,7 @@ from reporter.data import limits
 from reporter.data.options import ReadOptions
 from reporter.data.raw import Mask, RawTable
 from reporter.data.readers.frame import plain_cells
-from reporter.data.source import Source, damaged, load
+from reporter.data.source import Source, arrow_stream, damaged, load
 from reporter.errors import InputError
 
 PARQUET_MARK = b"PAR1"
@@ -25,7 +25,7 @@ def read_parquet(source: Source, options: ReadOptions) -> RawTable:
 
 def read_feather(source: Source, options: ReadOptions) -> RawTable:
     with damaged(source.name, "Feather"):
-        file = pa.ipc.open_file(source.data)
+        file = pa.ipc.open_file(arrow_stream(source.data))
         limits.check_shape(source.name, len(file.schema))
         batches, size = [], 0
         for index in range(file.num_record_batches):
@@ -59,7 +59,7 @@ def read_parquet_folder(folder: Path) -> tuple[RawTable, str]:
 def _parquet_table(source: Source) -> pa.Table:
     from pyarrow import parquet
 
-    file = parquet.ParquetFile(pa.BufferReader(source.data))
+    file = parquet.ParquetFile(arrow_stream(source.data))
     about = file.metadata
     limits.check_shape(source.name, about.num_columns, about.num_rows)
     stated = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
@@ -86,7 +86,7 @@ def _from_arrow(table: pa.Table, format: str) -> RawTable:
     def read_with_pandas(cases: Mask) -> pd.DataFrame:
         frame: pd.DataFrame = table.filter(cases).to_pandas()
         if named := [name for name in frame.index.names if name in table.column_names]:
-            return frame.reset_index(named)[table.column_names]
+            frame = frame.reset_index(named)[list[str](table.column_names)]
         return frame
 
     return RawTable(format, table.column_names, list(map(plain_cells, table.columns)), read_with_pandas)

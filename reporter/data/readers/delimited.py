@@ -6,7 +6,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import islice
 from statistics import median_high
 
 import pandas as pd
@@ -22,7 +22,7 @@ from reporter.data.options import ReadOptions
 from reporter.data.raw import Mask, RawTable
 from reporter.data.readers.dialect import find_separator, has_stray_quote, rows_with_lines
 from reporter.data.rows import is_note
-from reporter.data.source import Source, decode, wrong_encoding
+from reporter.data.source import Source, arrow_stream, decode, wrong_encoding
 from reporter.errors import InputError
 
 HEAD_LINES = 400
@@ -147,7 +147,7 @@ def _read_regular(body: _Body, types: Sequence[pa.DataType]) -> list[pa.ChunkedA
     names = [str(place) for place in range(body.width)]
     try:
         columns: list[pa.ChunkedArray] = arrow_csv.read_csv(
-            pa.BufferReader(pa.py_buffer(body.data).slice(body.offset)),
+            arrow_stream(body.data, body.offset),
             arrow_csv.ReadOptions(column_names=names, block_size=max(limits.MEGABYTE, 8192 * body.width)),
             arrow_csv.ParseOptions(delimiter=body.separator, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(column_types=dict(zip(names, types, strict=True)), null_values=[""]),
@@ -156,7 +156,9 @@ def _read_regular(body: _Body, types: Sequence[pa.DataType]) -> list[pa.ChunkedA
         return None
     if body.data.find(b'"', body.offset) >= 0 and any(map(_has_line_break, filter(is_text, columns))):
         return None
-    return columns
+    # Arrow takes "nan" for a number, and the spelling would go unreported.
+    floats = (cells for cells in columns if pa.types.is_floating(cells.type))
+    return None if any(pc.any(pc.is_nan(cells)).as_py() for cells in floats) else columns
 
 
 def _has_line_break(cells: pa.ChunkedArray) -> bool:

@@ -25,12 +25,12 @@ def plain_cells(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Cells in one of the types that tidying knows. A duration becomes seconds; a list becomes its text."""
     kind, types = cells.type, pa.types
     if types.is_dictionary(kind):
-        return plain_cells(cells.cast(kind.value_type))
+        simple = types.is_integer(kind.value_type) or kind.value_type in (pa.string(), pa.large_string())
+        return cells if simple else plain_cells(cells.cast(kind.value_type))
     if types.is_duration(kind):
         return pa.chunked_array([pa.array(cells.to_pandas().dt.total_seconds())])
     if (
-        types.is_primitive(kind)
-        and not types.is_interval(kind)
+        (types.is_primitive(kind) and not types.is_interval(kind))
         or types.is_decimal(kind)
         or types.is_null(kind)
     ):
@@ -56,7 +56,7 @@ def hash_cells(raw: RawTable) -> str:
 
 def _to_arrow(series: pd.Series) -> pa.ChunkedArray:
     if isinstance(series.dtype, pd.SparseDtype):
-        series = series.sparse.to_dense()
+        series = pd.Series(series.to_numpy())
     elif isinstance(series.dtype, pd.PeriodDtype):
         series = series.dt.to_timestamp()
     try:
