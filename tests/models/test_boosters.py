@@ -226,6 +226,13 @@ def test_damaged_files_give_one_message_and_no_crash(library, loans, numbers, tm
     assert capfd.readouterr() == ("", "")
 
 
+def test_a_lightgbm_file_that_lost_its_categories_is_refused(loans, typed, tmp_path):
+    path = tmp_path / "model.txt"
+    path.write_bytes(saved("lightgbm", typed, loans["bad"], path)[:-500])
+    with pytest.raises(InputError, match="cut short"):
+        load_model(path, lambda reason: False)
+
+
 def test_a_missing_library_gives_the_install_command(loans, numbers, tmp_path, monkeypatch):
     saved("xgboost", numbers, loans["bad"], tmp_path / "model.ubj")
     (tmp_path / "model.pkl").write_bytes(pickle.dumps(xgb().fit(numbers, loans["bad"])))

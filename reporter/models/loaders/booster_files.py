@@ -72,7 +72,7 @@ def _is_lightgbm(content: bytes) -> bool:
 def _load_lightgbm(file: ModelFile, trust: Trust) -> FittedModel:
     # The file records each tree's length in bytes, which Windows line endings would put out.
     file = replace(file, content=file.content.replace(b"\r\n", b"\n"))
-    if b"\nend of trees" not in file.content:
+    if b"\nend of parameters" not in file.content:
         raise damaged(file.path, LIGHTGBM.format, "it is cut short")
     lightgbm = _import_after_trial("lightgbm", file, LIGHTGBM)
     return from_lightgbm(lightgbm.Booster(model_str=file.content.decode()))
