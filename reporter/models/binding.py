@@ -9,7 +9,7 @@ from reporter.data.table import Table
 from reporter.errors import InputError
 from reporter.models.fitted import WAY_ROUND, FittedModel, cause, hushed
 from reporter.models.learner import Prediction
-from reporter.models.matching import find_column, listed, match_classes, match_columns
+from reporter.models.matching import find_columns, listed, match_classes, match_columns, with_dummies
 from reporter.models.probing import guesses, probe_labels
 from reporter.models.refitting import Refit, plan_refit
 from reporter.models.thresholds import find_threshold
@@ -35,7 +35,7 @@ class BoundModel:
     def features(self) -> tuple[str, ...]:
         """The file's columns that the model uses."""
         pairs = zip(self.wiring.sources, self.wiring.needs, strict=True)
-        return tuple(source for source, need in pairs if source and need.kind != "unused")
+        return tuple(dict.fromkeys(source for source, need in pairs if source and need.kind != "unused"))
 
     def inputs(self, table: Table) -> pd.DataFrame:
         """All of a file's rows, ready for the model or its copies."""
@@ -79,6 +79,7 @@ def bind(
 ) -> BoundModel:
     """`classes` are the target's labels, the event last. `candidates` serve a model without column names."""
     order, assumed = match_classes(model.labels, classes)
+    model = with_dummies(model, table)
     sources, by_position = match_columns(model, table, candidates)
 
     def attempt(sources: list[str | None]) -> tuple[BoundModel, Prediction]:
@@ -89,7 +90,7 @@ def bind(
         bound, sample = attempt(sources)
     except InputError as first:
         # Most first steps written by hand only add columns, so the next step's names tell what they take.
-        later = [column.name for name in model.later_names if (column := find_column(table, name))]
+        later = [column.name for column in find_columns(table, model.later_names) if column]
         if not later:
             raise
         try:

@@ -30,6 +30,7 @@ class Need:
     ordered: bool = False
     choices: tuple[tuple[Any, ...], ...] = ()  # the categories are one of these, if the column is not numeric
     trimmed: bool = False  # it knows the values only without their outer spaces
+    dummy_of: tuple[str, Any] | None = None  # it is 1 where this column of the file has this value
     blank: str | None = None  # the text that stood for a missing value
 
 

@@ -1,7 +1,9 @@
 """Matching a model's columns and classes to a file's."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from reporter.data.identifiers import is_identifier
@@ -9,6 +11,8 @@ from reporter.data.labels import match_label
 from reporter.data.table import Column, Table
 from reporter.errors import InputError
 from reporter.models.fitted import WAY_ROUND, FittedModel
+
+_MOST_DUMMIES = 5000
 
 
 def match_columns(
@@ -20,7 +24,10 @@ def match_columns(
         return list(candidates), True
     if names is None:
         return list(_by_position(model, table, candidates, len(needs))), True
-    found = [find_column(table, name) for name in names]
+    found = [
+        need.dummy_of[0] if need.dummy_of else column.name if column else None
+        for column, need in zip(find_columns(table, names), needs, strict=True)
+    ]
     missing = [n for n, c, need in zip(names, found, needs, strict=True) if not c and need.kind != "unused"]
     # pandas, XGBoost and CatBoost number nameless columns from 0. Those are not the file's 1, 2, 3.
     counted = names == tuple(str(i) for i in range(len(names)))
@@ -33,24 +40,55 @@ def match_columns(
         return list(_by_position(model, table, candidates, len(needs))), True
     if missing:
         raise lacking(table, missing)
-    return [column.name if column else None for column in found], False
+    return found, False
 
 
-def find_column(table: Table, name: str) -> Column | None:
-    """By the exact name; else, where only one fits, as LightGBM and ONNX converters respell names."""
+def find_columns(table: Table, names: Sequence[str]) -> list[Column | None]:
+    """By exact name; else where just one other column fits, since boosters and ONNX force a respelling."""
+    exact = {c.name: c for c in table.columns} | {c.written_name: c for c in reversed(table.columns)}
+    taken = {exact[name].name for name in names if name in exact}
+    alike = defaultdict(list)
     for column in table.columns:
-        if name == column.written_name:
-            return column
-    for column in table.columns:
-        if name == column.name:
-            return column
-    key = _loosely(name)
-    alike = [c for c in table.columns if key in (_loosely(c.name), _loosely(c.written_name))]
-    return alike[0] if len(alike) == 1 else None
+        if column.name not in taken:
+            alike[_loosely(column.name)].append(column)
+    wanted = Counter(_loosely(name) for name in set(names) if name not in exact)
+    loose = {key: found[0] for key, found in alike.items() if len(found) == 1 == wanted[key]}
+    return [exact.get(name) or loose.get(_loosely(name)) for name in names]
 
 
 def _loosely(name: str) -> str:
-    return re.sub(r"\W", "_", name.strip().casefold()).strip("_")
+    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
+
+
+def with_dummies(model: FittedModel, table: Table) -> FittedModel:
+    """Note which of the model's columns `pandas.get_dummies` made from one of the file's."""
+    if not (model.feature_names and model.needs and table.header):
+        return model
+    found = find_columns(table, model.feature_names)
+    needs = []
+    for name, column, need in zip(model.feature_names, found, model.needs, strict=True):
+        dummy = None if column or need.kind == "unused" else _dummy(table, name)
+        needs.append(replace(need, dummy_of=dummy))
+    return replace(model, needs=tuple(needs))
+
+
+def _dummy(table: Table, name: str) -> tuple[str, Any] | None:
+    # The value must occur in the file, or "region_count" would pass for a region that nobody lives in.
+    key = _loosely(name)
+    spelled = [
+        (f"{column.written_name}_{value}", (column.name, value))
+        for column in table.columns
+        if key.startswith(_loosely(column.name))
+        for value in table.as_written(column.name).dropna().unique()[:_MOST_DUMMIES]
+    ]
+    fits = [dummy for text, dummy in spelled if text == name]
+    fits = fits or [dummy for text, dummy in spelled if _key_with_signs(text) == _key_with_signs(name)]
+    return fits[0] if len(fits) == 1 else None
+
+
+def _key_with_signs(name: str) -> str:
+    """Among values, unlike among column names, "<30" and ">30" must stay apart."""
+    return re.sub(r"[\s_]+", "_", name)
 
 
 def lacking(table: Table, names: Sequence[str]) -> InputError:

@@ -15,6 +15,8 @@ from reporter.models.fitted import WAY_ROUND, Need
 
 
 def as_needed(written: pd.Series, column: Column, need: Need) -> pd.Series:
+    if need.dummy_of:
+        return written.isin([need.dummy_of[1]]).astype(float)
     if need.choices and (chosen := _choose_categories(written, column, need)) is not None:
         return chosen
     match need.kind:

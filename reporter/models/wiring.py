@@ -7,7 +7,7 @@ import pandas as pd
 
 from reporter.data.table import Column, Table
 from reporter.models.fitted import FittedModel, Need
-from reporter.models.matching import find_column, lacking
+from reporter.models.matching import find_columns, lacking
 from reporter.models.values import as_needed
 
 
@@ -25,11 +25,12 @@ class Wiring:
         if table.header != self.header and len(table.columns) == len(self.layout):
             by_place = dict(zip(self.layout, table.columns, strict=True))
             return [by_place[source] if source else None for source in self.sources]
-        by_name = {column.name: column for column in table.columns}
-        found = [(by_name.get(s) or find_column(table, s)) if s else None for s in self.sources]
+        names = [source for source in self.sources if source]
+        by_name = dict(zip(names, find_columns(table, names), strict=True))
+        found = [by_name[source] if source else None for source in self.sources]
         wanted = zip(self.sources, found, self.needs, strict=True)
         if missing := [source for source, c, need in wanted if source and not c and need.kind != "unused"]:
-            raise lacking(table, missing)
+            raise lacking(table, list(dict.fromkeys(missing)))
         return found
 
     def frame(self, table: Table) -> pd.DataFrame:

@@ -54,6 +54,31 @@ def test_a_missing_column_is_named_in_either_file(loans, numbers, run, as_table)
         bound.inputs(as_table(loans.drop(columns="age")))
 
 
+def test_a_respelled_name_is_found_but_no_column_serves_twice(loans, numbers, run):
+    trained = numbers.rename(columns={"age": "age_years"})
+    model = LogisticRegression().fit(trained, loans["bad"])
+    assert_same(run(model, loans.rename(columns={"age": "Age [years]"}))[2], model, trained)
+    model.fit(numbers.assign(Age=1), loans["bad"])
+    with pytest.raises(InputError, match="lacks the column 'Age'"):
+        run(model, loans)
+
+
+@pytest.mark.parametrize("drop_first", [False, True])
+def test_dummies_made_by_pandas_are_made_again(drop_first, loans, run, as_table):
+    loans["band"] = np.where(loans["age"] < 30, "<30", ">30")
+    dummies = pd.get_dummies(loans.drop(columns=["bad", "age"]), drop_first=drop_first)
+    model = LogisticRegression().fit(dummies, loans["bad"])
+    bound, _, prediction = run(model, loans)
+    assert_same(prediction, model, dummies)
+    assert bound.features == ("debt ratio", "region", "band")
+    southern = loans["region"] == "south"
+    assert_same(bound.predict(bound.inputs(as_table(loans[southern]))), model, dummies[southern])
+
+    model.fit(dummies.assign(region_count=1), loans["bad"])
+    with pytest.raises(InputError, match="lacks the column 'region_count'"):
+        run(model, loans)
+
+
 def test_a_column_that_the_model_drops_is_no_feature_and_may_be_absent(loans, run):
     features = loans.drop(columns="bad")
     model = encoded(numbers=["age"]).fit(features, loans["bad"])
