@@ -1,7 +1,5 @@
 """Single cells of text: trimming them, and the spellings that mean "no value"."""
 
-import re
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -24,10 +22,6 @@ OFTEN_MISSING = (
 YES_AND_NO = (("yes", "no"), ("true", "false"), ("y", "n"), ("t", "f"))
 
 _MISSING = {*OFTEN_MISSING, *(spelling.lower() for spelling in ALWAYS_MISSING)}
-_FIGURE = re.compile(
-    r"[-+−(]*\s?(?:[A-Z]{0,2}[$€£¥₹₽₩]\s?)?-?[.,]?\d[\d\s.,:/'’TZ+-]*(?:[eE][-+]?\d+)?\s?[%$€£¥₽)]?"
-)
-_NAMED_DATE = re.compile(r"\d{1,2}[ -]?[A-Za-z]{3,9}[ -]?\d{2,4}\b.*|[A-Za-z]{3,9}\.? \d{1,2}, \d{4}\b.*")
 
 
 def bare(cell: str) -> str:
@@ -39,11 +33,6 @@ def bare(cell: str) -> str:
 
 def is_gap(cell: str) -> bool:
     return cell.lower() in _MISSING
-
-
-def is_figure(cell: str) -> bool:
-    """Whether a cell looks like a number or a date, in any spelling."""
-    return bool(_FIGURE.fullmatch(cell) or _NAMED_DATE.fullmatch(cell))
 
 
 def is_text(cells: pa.Array) -> bool:

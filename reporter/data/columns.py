@@ -13,7 +13,7 @@ from reporter.data.dates import ANY_DATE, dates_in_numbers, parse_dates
 from reporter.data.numbers import parse_numbers
 from reporter.data.options import ReadOptions
 from reporter.data.raw import Mask
-from reporter.data.spellings import Spellings, find_spellings, spread
+from reporter.data.spellings import Spellings, find_spellings, hardly_repeats, spread
 from reporter.data.table import Column
 
 EXACT_INTEGERS = 2**53  # from here on, float64 merges neighbours
@@ -215,14 +215,13 @@ def _as_boolean(name: str, spellings: Spellings, gaps: Mask) -> Column | None:
 def _as_words(name: str, spellings: Spellings, gaps: Mask) -> Column:
     cells = pc.if_else(gaps, None, spellings.cells) if gaps.any() else spellings.cells
     missing, listed = spellings.rows(gaps), spellings.listed(gaps)
-    present = len(spellings.codes) - missing
-    encoded = cells.dictionary_encode()
-    words = encoded.dictionary
-    prose = matches(spread(words), r"(?s)(?:\S+\s+){4,}\S.*").mean() > 0.5 if len(words) else False
-    if len(words) > 2 * FEW_VALUES and len(words) > (0.5 if prose else 0.9) * present:
-        whole = cells if len(cells) == len(spellings.codes) else cells.take(spellings.codes)
+    a_cell_per_row = len(cells) == len(spellings.codes)
+    encoded = None if a_cell_per_row and hardly_repeats(cells) else cells.dictionary_encode()
+    if encoded is None or _is_free_text(encoded.dictionary, len(spellings.codes) - missing):
+        whole = cells if a_cell_per_row else cells.take(spellings.codes)
         return Column(name, "text", pd.Series(whole, dtype="str"), missing, listed)
 
+    words = encoded.dictionary
     codes = encoded.indices.fill_null(-1).to_numpy()
     conventions: tuple[str, ...] = ()
     if len(words) <= CASE_MERGED_UP_TO:
@@ -237,3 +236,11 @@ def _as_words(name: str, spellings: Spellings, gaps: Mask) -> Column:
             )
     values = pd.Categorical.from_codes(codes, pd.Index(words, dtype="str")).take(spellings.codes)
     return Column(name, "category", pd.Series(values), missing, listed, conventions=conventions)
+
+
+def _is_free_text(words: pa.Array, rows: int) -> bool:
+    """Whether too little repeats for these to be categories."""
+    if len(words) <= 2 * FEW_VALUES:
+        return False
+    prose = matches(spread(words), r"(?s)(?:\S+\s+){4,}\S.*").mean() > 0.5
+    return len(words) > (0.5 if prose else 0.9) * rows

@@ -7,12 +7,18 @@ from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from statistics import median_low
 
-from reporter.data.cells import RULING, bare, is_figure, is_gap
+from reporter.data.cells import RULING, bare, is_gap
+from reporter.data.dates import ANY_DATE
+from reporter.data.numbers import CURRENCY_CODES
 from reporter.data.options import ReadOptions
 from reporter.errors import InputError
 
 Row = Sequence[str]
 COLUMNS_JUDGED = 100  # from each end: more would add time, not evidence
+MONEY = rf"[A-Z]{{0,2}}[$€£¥₹₽₩]|{CURRENCY_CODES}"
+FIGURE = re.compile(
+    rf"[-+−(]*(?:(?:{MONEY})\s?[-(]?)?[.,]?\d[\d\s.,:/'’-]*(?:[eE][-+]?\d+)?\s?(?:%|{MONEY})?\)?|{ANY_DATE}"
+)
 UNIT = re.compile(
     r"[(\[].*[)\]]|[%$€£¥#-]|°.?|[kmcµ]?(g|m|l|s|w|v|pa|hz)[23²³]?(/\w+)?|usd|eur|gbp|rpm|mmhg|bpm|nm|kwh|lbs?|h|min"
     r"|(year|yr|month|day|hour|minute|second|unit|dollar|point)s?|percent|pct|count|yes/no"
@@ -83,6 +89,11 @@ def find_layout(name: str, head: Sequence[Row], options: ReadOptions) -> Layout:
         else []
     )
     return Layout(_complete(head[header], above), header, header + 1)
+
+
+def is_figure(cell: str) -> bool:
+    """Whether a cell looks like a number or a date, in any spelling."""
+    return len(cell) < 100 and bool(FIGURE.fullmatch(cell))
 
 
 def is_units(row: Row) -> bool:

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from reporter.data.cells import PADDING, RULING, bare, is_figure, is_gap, is_text, mask
-from reporter.data.layout import is_units
+from reporter.data.cells import PADDING, RULING, bare, is_gap, is_text, mask
+from reporter.data.layout import is_figure, is_units
 from reporter.data.options import ReadOptions
 from reporter.data.raw import Mask, RawTable
 from reporter.data.table import Column
@@ -115,7 +116,11 @@ def _units_column(cells: Sequence[pa.ChunkedArray], columns: Sequence[Column]) -
         return None
     filled = [place for place, cell in enumerate(row) if not is_gap(cell)]
     words = [place for place in filled if columns[place].kind in ("number", "date")]
-    if words and (is_units(row) or all(_is_once(cells[place], 0) for place in filled)):
+    if (
+        words
+        and all(pd.isna(columns[place].values.iat[0]) for place in words)
+        and (is_units(row) or all(_is_once(cells[place], 0) for place in filled))
+    ):
         return columns[words[0]]
     return None
 

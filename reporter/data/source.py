@@ -79,7 +79,7 @@ def decode(source: Source, encoding: str | None) -> str:
 
 
 def arrow_stream(data: bytes, offset: int = 0) -> pa.BufferReader:
-    """A copy for Arrow's threads. One that lets go of Python's memory while Python exits aborts the process."""
+    """A copy, since an Arrow thread that releases Python's memory during exit aborts the process."""
     buffer = pa.allocate_buffer(len(data) - offset)
     pa.FixedSizeBufferWriter(buffer).write(memoryview(data)[offset:])
     return pa.BufferReader(buffer)

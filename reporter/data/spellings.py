@@ -53,6 +53,15 @@ def find_spellings(column: pa.ChunkedArray) -> Spellings:
     return Spellings(cells, codes)
 
 
+def hardly_repeats(cells: pa.Array) -> bool:
+    """A short cut for long columns: were a tenth of the cells repeats, such a sample would hold dozens."""
+    size = int(25 * len(cells) ** 0.5)
+    if 4 * size > len(cells):
+        return False
+    sample = cells.take(np.random.default_rng(0).choice(len(cells), size, replace=False))
+    return len(pc.unique(sample)) == size
+
+
 def spread(cells: pa.Array) -> pa.Array:
     """A few runs of cells from start to end, since files are often sorted."""
     if len(cells) <= SAMPLE:
