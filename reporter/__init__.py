@@ -1,1 +1,38 @@
 """Audit a classifier on imbalanced data."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from reporter.errors import InputError, MachineError
+
+if TYPE_CHECKING:
+    import os
+
+    from reporter.inputs import Source
+    from reporter.result import Audit
+
+__all__ = ["InputError", "MachineError", "audit"]
+
+
+def audit(data: Source, *, config: str | os.PathLike[str] | None = None, **options: Any) -> Audit:
+    """Audit a DataFrame or a file.
+
+    The keywords are the options of `imbreport audit`, such as `target`, `model`, `cost_fn` and
+    `top_k`. `model`, `train` and `challenger` take objects as well as paths. Nothing is written
+    unless `out` or `save_scores` is given, or the result's `save` is called.
+
+    Raises `InputError` for bad options or input.
+    """
+    # Imported here so that the command's help does not wait for pandas.
+    from pathlib import Path
+
+    from reporter.inputs import Dialogue
+    from reporter.result import perform
+    from reporter.settings import make_settings
+
+    settings = make_settings(options, None if config is None else Path(config))
+    result = perform(data, settings, Dialogue())
+    if settings.out is not None:
+        result.save(settings.out)
+    return result

@@ -1,1 +1,61 @@
-"""The commands."""
+"""The commands. Heavy imports wait inside them, so that help and typos are answered at once."""
+
+import os
+import signal
+import sys
+
+import typer
+
+from reporter.cli import audit, records
+from reporter.cli.console import complain
+from reporter.errors import InputError, MachineError
+
+app = typer.Typer(
+    help="Audit a classifier on imbalanced data, and write a report that a reviewer can sign.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command(epilog=audit.EXAMPLES)(audit.audit)
+for command in (records.init, records.render, records.verify, records.diff):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"imbreport {version('imbreport')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: bool = typer.Option(False, "--version", callback=_show_version, is_eager=True, help="Show the version."),
+) -> None:
+    pass
+
+
+def _stop(number: int, frame: object) -> None:
+    """Unwind on a signal, so that workers end and scratch files go."""
+    complain("Stopped. No report was changed.")
+    raise SystemExit(128 + number)
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, _stop)
+    signal.signal(signal.SIGTERM, _stop)
+    try:
+        app(prog_name="imbreport")
+    except Exception as error:
+        if os.environ.get("IMBREPORT_DEBUG"):
+            raise
+        if isinstance(error, InputError | MachineError):
+            complain(f"Error: {error}")
+        elif isinstance(error, MemoryError):
+            complain("Error: The machine ran out of memory. Try --jobs 1, fewer --strategies, or a larger machine.")
+        else:
+            complain(f"Error: imbreport failed ({type(error).__name__}: {error}). Set IMBREPORT_DEBUG=1 to see where.")
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,112 @@
+"""The `audit` command."""
+
+from pathlib import Path
+
+import typer
+
+from reporter.cli import options as o
+from reporter.cli.console import complain, dialogue, show
+
+EXAMPLES = """**Examples**
+
+Let the audit find the target and train a reference model:
+
+    imbreport audit data.csv
+
+With costs, and capacity to review 50 cases:
+
+    imbreport audit data.csv --cost-fn 20 --cost-fp 1 --top-k 50
+
+Your own model, checked against its training file:
+
+    imbreport audit test.csv --model model.skops --train train.csv
+
+Scores from any system, as a gate in CI:
+
+    imbreport audit scores.csv --score p --held-out --config audit.toml --gate
+"""
+GATE_FAILED = 3
+
+
+def audit(
+    context: typer.Context,
+    data: Path = typer.Argument(
+        metavar="DATA", help="CSV, Parquet, Excel or another table; - for standard input."
+    ),
+    target: list[str] | None = o.data("COL", "The outcome; guessed if left out. Repeat for multilabel."),
+    positive: str | None = o.data("LABEL", "The event. Default: the rarer class."),
+    event: str | None = o.data("RULE", "The event of a numeric target, such as '>= 100'."),
+    drop: list[str] | None = o.data("COL", "Not a feature. Repeatable."),
+    group: str | None = o.data("COL", "Keep each entity in one fold."),
+    time: str | None = o.data("COL", "Train on the past and test on the future."),
+    by: list[str] | None = o.data("COL", "Report these subgroups. Repeatable."),
+    weight: str | None = o.data("COL", "Row weights."),
+    prevalence: float | None = o.data("P", "The event rate in real use."),
+    model: str | None = o.model("FILE|NAME", "A fitted model; or logistic, boosting or forest to train one."),
+    trust_model: bool | None = o.model(
+        None, "Allow a model file that runs code when loaded.", "--trust-model"
+    ),
+    score: list[str] | None = o.model("COL", "Scores already in the file. Repeat for each class or label."),
+    prediction: list[str] | None = o.model("COL", "Decisions, or numeric predictions, already in the file."),
+    train: str | None = o.model("FILE", "The model's training data."),
+    held_out: bool | None = o.model(None, "Declare that DATA is new to the model.", "--held-out"),
+    challenger: list[str] | None = o.model(
+        "FILE|COL", "Another model to compare on the same rows. Repeatable."
+    ),
+    threshold: float | None = o.decision("T", "The cut in use: a score of at least T is flagged."),
+    cost_fn: str | None = o.decision("X", "The cost of a miss: a number or a column."),
+    cost_fp: str | None = o.decision("X", "The cost of a false alarm: a number or a column."),
+    top_k: int | None = o.decision("K", "How many rows can be reviewed."),
+    per: str | None = o.decision("COL", "Apply --top-k to each day or query."),
+    min_recall: float | None = o.decision("R", "A floor for the suggested threshold."),
+    min_precision: float | None = o.decision("P", "A floor for the suggested threshold."),
+    strategies: str | None = o.study(
+        "A,B",
+        "Default: none, weights, undersample, oversample, smote. "
+        "Also: borderline-smote, adasyn, smote-enn, balanced-bagging.",
+    ),
+    ratios: str | None = o.study("R,S", "Rare-to-common ratios to try. Default: 0.1,0.33,1."),
+    folds: int | None = o.study("N", "Default: 5, or fewer to keep five events in each."),
+    repeats: int | None = o.study("N", "Default: 1, or 3 under 100 events."),
+    seed: int | None = o.study("N", "Default: 0."),
+    jobs: int | None = o.study("N", "Cores to use. Default: all."),
+    scheduler: str | None = o.study("ADDRESS", "Run the fits on this Dask cluster."),
+    out: Path | None = o.output("DIR", "Default: DATA's name with -audit, in this folder."),
+    format: str | None = o.output("A,B", "Of html, pdf, json, md and junit. Default: html,pdf,json."),
+    save_scores: Path | None = o.output("FILE", "Write row-level scores, to audit again without refitting."),
+    config: Path | None = o.output("FILE", "Settings in TOML; the command line wins."),
+    templates: Path | None = o.output("DIR", "Your own templates, logo and colours."),
+    paper: str | None = o.output("SIZE", "a4 or letter. Default: a4."),
+    gate: bool | None = o.output(None, "Exit 3 if the status is blocked or insufficient-evidence.", "--gate"),
+    quiet: bool | None = o.output(None, "Print only warnings and errors.", "--quiet"),
+    header: bool | None = o.reading(None, "Whether the first row holds names.", "--header/--no-header"),
+    sheet: str | None = o.reading("NAME", "The workbook's sheet."),
+    encoding: str | None = o.reading("NAME", "Such as cp1252. Default: UTF-8."),
+    separator: str | None = o.reading("CHAR", "One character, or tab or space."),
+    decimal: str | None = o.reading("MARK", "point or comma, where the cells leave it open."),
+    date_order: str | None = o.reading("ORDER", "day-first or month-first, where the cells leave it open."),
+    missing: list[str] | None = o.reading("TEXT", "Another spelling of a missing value. Repeatable."),
+    skip_rows: list[str] | None = o.reading("N,M", "Rows that are not cases, such as totals."),
+    keep_rows: list[str] | None = o.reading("N,M", "Cases that only look like totals or notes."),
+) -> None:
+    """Audit a classifier on DATA, and write the report."""
+    from reporter.settings import make_settings
+
+    settings = make_settings(o.given(context.params, "data", "config"), config)
+    stem = "stdin" if str(data) == "-" else data.resolve().stem
+    stem = Path(stem).stem if data.suffix.lower() in (".gz", ".bz2", ".xz", ".zst", ".zip") else stem
+    folder = settings.out or Path(f"{stem}-audit")
+
+    from reporter.render.pdf import why_no_pdf
+    from reporter.result import perform
+
+    if "pdf" in settings.format and (lacking := why_no_pdf()):
+        complain(f"{lacking} The other files will still be written.")
+    with dialogue(settings.quiet) as user:
+        result = perform(data, settings.model_copy(update={"out": folder}), user)
+    paths = result.save(folder, complain)
+    if not settings.quiet:
+        show(f"{result!r}\n")
+        show("\n".join(str(path) for path in (*paths, settings.save_scores) if path))
+    if settings.gate and result.status in ("blocked", "insufficient-evidence"):
+        raise typer.Exit(GATE_FAILED)

@@ -1,0 +1,99 @@
+"""Accounting for every row and column."""
+
+import re
+
+import numpy as np
+
+from reporter.data.identifiers import is_entity
+from reporter.data.table import Column
+from reporter.record.data import ColumnSummary, DataSummary, Role
+from reporter.record.study import Validation
+from reporter.settings import Settings
+from reporter.training.scoring import Scoring
+
+NOT_WHEN_IT_HAPPENED = re.compile(r"birth|born|(?<![a-z])dob(?![a-z])", re.IGNORECASE)
+
+
+def summarise_data(scoring: Scoring, settings: Settings, target_guessed: bool) -> DataSummary:
+    dataset = scoring.dataset
+    table, target, roles = dataset.table, dataset.target, dataset.roles
+    features = [column.name for column in dataset.features]
+    in_use = set(features)
+
+    def role(column: Column) -> Role:
+        named = roles.of.get(column.name)
+        if column.name in in_use and named in (None, "dropped"):
+            return "feature"
+        return named or dataset.unfit.get(column.name, "unused")
+
+    if target.task == "multilabel":
+        classes = {outcome.column: int(outcome.counts[1]) for outcome in target.outcomes}
+    else:
+        classes = dict(zip(target.outcomes[0].classes, target.outcomes[0].counts.tolist(), strict=True))
+    group, time, weight = (roles.one(option) for option in ("--group", "--time", "--weight"))
+    # A dropped column no longer feeds the model, but its rows still belong together.
+    loose = [column for column in table.columns if roles.of.get(column.name) in (None, "dropped")]
+    single = len(target.events) == 1
+    return DataSummary(
+        file=table.name,
+        file_format=table.format,
+        header=table.header,
+        lines_above_header=table.lines_above_header,
+        empty_rows=table.empty_rows,
+        skipped_rows=table.skipped_rows,
+        sheet=table.sheet,
+        rows_read=table.rows,
+        rows_used=dataset.size,
+        rows_scored=dataset.size if scoring.folds is None else int((scoring.folds.of_row >= 0).sum()),
+        left_out=dataset.left_out,
+        target=target.columns if target.task == "multilabel" else target.columns[0],
+        target_guessed=target_guessed,
+        event_guessed=target.task == "binary" and settings.positive is None,
+        classes=classes,
+        deciding_events=dataset.deciding_events,
+        features=features,
+        columns=[
+            ColumnSummary(
+                name=column.name,
+                kind=column.kind,
+                role=role(column),
+                missing=column.missing,
+                missing_spellings=list(column.missing_spellings),
+                unreadable=column.unreadable,
+                conventions=list(column.conventions),
+            )
+            for column in table.columns
+        ],
+        group=group and group.name,
+        groups=None if dataset.group is None else int(dataset.group.max()) + 1,
+        time=time and time.name,
+        weight=weight and weight.name,
+        prevalence=settings.prevalence,
+        file_prevalence=float(np.average(target.truth[0], weights=dataset.weight)) if single else None,
+        copies=dataset.repeats and dataset.repeats.summary,
+        entity_columns=[column.name for column in loose if is_entity(column)],
+        date_columns=[c.name for c in loose if c.kind == "date" and not NOT_WHEN_IT_HAPPENED.search(c.name)],
+        training_file=scoring.training_file,
+    )
+
+
+def summarise_validation(scoring: Scoring) -> Validation | None:
+    study = scoring.study
+    folds, dataset = (study.folds[0], study.dataset) if study else (scoring.folds, scoring.dataset)
+    if folds is None:
+        return None
+    outcome = dataset.target.outcomes[0]
+    runs = [run for runs in (study.runs.values() if study else ()) if isinstance(runs, list) for run in runs]
+    on_data = dataset.table is scoring.dataset.table
+    return Validation(
+        scheme="forward" if folds.forward else "stratified" if dataset.group is None else "grouped",
+        folds=folds.count,
+        repeats=len(study.folds) if study else 1,
+        trained_on=None if study is None else "data" if on_data else "training-file",
+        classes=list(outcome.classes),
+        test_rows=[
+            np.bincount(outcome.codes[folds.of_row == fold], minlength=len(outcome.classes)).tolist()
+            for fold in range(folds.count)
+        ],
+        unconverged_fits=sum(run.unconverged for run in runs),
+    )

@@ -1,0 +1,58 @@
+"""An event's calibration, as it is and after a cross-fitted correction."""
+
+import numpy as np
+from scipy.special import expit
+
+from reporter.evaluation.metrics import metric
+from reporter.record.event import Bin, Calibration, Reliability
+from reporter.stats.arrays import Floats, ratio
+from reporter.stats.bootstrap import percentile_interval
+from reporter.stats.calibration import (
+    Points,
+    fit_line,
+    gather,
+    observed_over_expected,
+    reliability,
+    slope_estimate,
+)
+from reporter.stats.sample import Sample
+from reporter.training.folds import Folds
+
+
+def evaluate_calibration(sample: Sample, probability: Floats, folds: Folds | None) -> Calibration:
+    points = gather(sample, probability)
+    corrected = None if folds is None else _recalibrated(sample, probability, points, folds)
+    return Calibration(
+        raw=_reliability(sample, probability, points),
+        recalibrated=None
+        if corrected is None
+        else _reliability(sample, corrected, gather(sample, corrected)),
+    )
+
+
+def _recalibrated(sample: Sample, probability: Floats, points: Points, folds: Folds) -> Floats | None:
+    """Platt scaling, fitted on the other folds. A fold with nothing to fit on stays as it is."""
+    corrected = probability.copy()
+    lines = [fit_line(points, points.weights(sample, folds.choosing(fold))) for fold in range(folds.count)]
+    for fold, line in enumerate(lines):
+        if line is not None:
+            rows = np.flatnonzero(folds.of_row == fold)
+            corrected[rows] = expit(line[0] + line[1] * points.x)[points.of_row[rows]]
+    return corrected if any(line is not None for line in lines) else None
+
+
+def _reliability(sample: Sample, probability: Floats, points: Points) -> Reliability:
+    y, errors = sample.y_true.astype(float), (probability - sample.y_true) ** 2
+    share, shares = sample.mean(y), sample.mean_draws(y)
+    skill = 1 - sample.mean(errors) / (share * (1 - share))
+    draws = 1 - ratio(sample.mean_draws(errors), shares * (1 - shares))
+    return Reliability(
+        mean_score=sample.mean(probability),
+        observed_over_expected=metric(observed_over_expected(sample, probability), "every score is zero"),
+        slope=metric(slope_estimate(sample, points), "the classes' scores do not overlap"),
+        brier_skill=metric(percentile_interval(skill, draws, sample.z)),
+        bins=[
+            Bin(score=score, observed=metric(observed))
+            for score, observed in reliability(sample, probability)
+        ],
+    )

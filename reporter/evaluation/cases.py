@@ -1,0 +1,108 @@
+"""The scored rows as one sample for each event, and what decisions on them should achieve."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reporter.data.dataset import FEWEST_EVENTS, Dataset
+from reporter.data.labels import match_label
+from reporter.errors import InputError
+from reporter.settings import Settings, nearest
+from reporter.stats.arrays import Floats, Ints, Rows
+from reporter.stats.bootstrap import make_bootstrap
+from reporter.stats.sample import Sample
+from reporter.stats.thresholds import Aim, Goal
+from reporter.training.folds import Folds
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    rows: Rows  # of the dataset
+    samples: list[Sample]
+    folds: Folds | None
+    goal: Goal
+    exclusive: bool  # each row is given exactly one class
+    cost_matrix: Floats | None  # true class x predicted class
+    query: Ints | None
+    top_k: int | None
+
+    @property
+    def assessable(self) -> list[int]:
+        """The events large enough to steer a choice; all of them, if none is."""
+        large = [index for index, sample in enumerate(self.samples) if sample.y_true.sum() >= FEWEST_EVENTS]
+        return large or list(range(len(self.samples)))
+
+    def with_folds(self, folds: Folds) -> "Cases":
+        return replace(self, folds=replace(folds, of_row=folds.of_row[self.rows]))
+
+
+def make_cases(
+    dataset: Dataset, folds: Folds | None, settings: Settings, capacity: float | None = None
+) -> Cases:
+    """`capacity` is a share of the rows, for a file other than the one that --top-k is about."""
+    rows: Rows = (
+        slice(None) if folds is None or folds.of_row.min() >= 0 else np.flatnonzero(folds.of_row >= 0)
+    )
+    # A few stray copies change no interval, and would cost the textbook formulas.
+    copies = dataset.repeats.summary.events if dataset.repeats else 0
+    dependent = (
+        dataset.group is not None or copies > settings.triggers.duplicates * dataset.deciding_rows.sum()
+    )
+    cluster = dataset.cluster if dependent else None
+    bootstrap = make_bootstrap(dataset.size, cluster, settings.seed)
+    samples = [
+        Sample(y, bootstrap, dataset.weight, cluster, dataset.costs).take(rows) for y in dataset.target.truth
+    ]
+
+    query = None if dataset.query is None else dataset.query[rows]
+    if settings.top_k and query is not None:
+        capacity = float(np.minimum(np.bincount(query), settings.top_k).sum() / len(query))
+    elif settings.top_k and capacity is None:
+        capacity = min(settings.top_k / samples[0].total, 1.0)
+    if settings.prevalence is not None:
+        samples = [_at_prevalence(samples[0], settings.prevalence)]
+    goal = Goal(_aim(settings), capacity, settings.min_recall, settings.min_precision)
+    exclusive = dataset.target.task == "multiclass"
+    cases = Cases(rows, samples, None, goal, exclusive, cost_matrix(dataset, settings), query, settings.top_k)
+    return cases if folds is None else cases.with_folds(folds)
+
+
+def _aim(settings: Settings) -> Aim:
+    if settings.cost_fn is not None or settings.cost_matrix:
+        return "cost"
+    if settings.top_k:
+        return "capacity"
+    if (settings.min_recall is None) == (settings.min_precision is None):
+        return "f1"
+    return "precision" if settings.min_recall else "recall"
+
+
+def _at_prevalence(sample: Sample, prevalence: float) -> Sample:
+    """Rescale the other rows, so that events caught and missed stay the file's own counts."""
+    share = sample.mean(sample.y_true.astype(float))
+    scale = share / (1 - share) * (1 - prevalence) / prevalence
+    return replace(sample, weight=sample.weighted(np.where(sample.y_true, 1.0, scale)))
+
+
+def cost_matrix(dataset: Dataset, settings: Settings) -> Floats | None:
+    """A right answer costs nothing unless the settings say otherwise; every wrong one needs a cost."""
+    if not settings.cost_matrix:
+        return None
+    classes = dataset.target.outcomes[0].classes
+
+    def number(label: str) -> int:
+        code = match_label(classes, label)
+        if code is None:
+            raise InputError(f"cost_matrix names {label!r}, which is not a class. {nearest(label, classes)}")
+        return code
+
+    matrix = np.where(np.eye(len(classes)), 0.0, np.nan)
+    for true, row in settings.cost_matrix.items():
+        for predicted, cost in row.items():
+            matrix[number(true), number(predicted)] = cost
+    if np.isnan(matrix).any():
+        true, predicted = (classes[code] for code in np.argwhere(np.isnan(matrix))[0])
+        raise InputError(
+            f"cost_matrix lacks the cost of taking {true!r} for {predicted!r}. Add it under [cost_matrix.{true}]."
+        )
+    return matrix

@@ -1,0 +1,108 @@
+"""What an event's decisions cost, and whether that holds if the costs are wrong."""
+
+import numpy as np
+
+from reporter.record.event import CostCurves, CostRange, Costs, NetBenefit, Scenario
+from reporter.stats.arrays import Floats
+from reporter.stats.costs import best_errors, net_benefit, probability_cost
+from reporter.stats.decisions import FN, FP, TN, TP, Decisions
+from reporter.stats.discrimination import Scored
+from reporter.stats.ranking import chart_thresholds, rank
+from reporter.training.folds import Folds
+
+FACTORS = (0.25, 0.5, 1.0, 2.0, 4.0)
+RISKS = np.concatenate([[0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.005], np.arange(1, 100) / 100])
+
+
+def evaluate_costs(
+    in_use: Decisions,
+    suggested: Decisions | None,
+    scored: Scored | None,
+    probability: bool,
+    folds: Folds | None,
+) -> Costs:
+    sample = in_use.sample
+    events, others = in_use.totals[[TP, FN]].sum(), in_use.totals[[TN, FP]].sum()
+    scenarios, declared = [], None
+    if sample.costs is not None:
+        nobody, everybody = (Decisions(sample, np.full_like(sample.y_true, flag)) for flag in (False, True))
+        scenarios = [
+            Scenario(
+                factor=factor,
+                in_use=_cost(in_use, factor),
+                suggested=suggested and _cost(suggested, factor),
+                flag_none=nobody.cost * factor,
+                flag_all=everybody.cost,
+            )
+            for factor in FACTORS
+        ]
+        declared = (nobody.cost / events) / (everybody.cost / others) if everybody.cost else None
+    as_declared = scenarios[FACTORS.index(1.0)] if scenarios else None
+    fixed = sample.costs is not None and not any(isinstance(cost, np.ndarray) for cost in sample.costs)
+    return Costs(
+        ratio=declared,
+        flag_none=as_declared and as_declared.flag_none,
+        flag_all=as_declared and as_declared.flag_all,
+        elkan_threshold=1 / (1 + declared) if fixed and probability and declared else None,
+        in_use_range=_worthwhile(in_use),
+        suggested_range=suggested and _worthwhile(suggested),
+        scenarios=scenarios,
+        curves=_against_ratio(in_use, scored, folds, declared),
+        net_benefit=_net_benefit(in_use, scored if probability else None),
+    )
+
+
+def _cost(decisions: Decisions, factor: float) -> float:
+    return decisions.sample.mean(decisions.row_costs * np.where(decisions.sample.y_true, factor, 1.0))
+
+
+def _worthwhile(decisions: Decisions) -> CostRange | None:
+    """Alerts beat flagging no one above FP / TP, and beat flagging everyone below TN / FN."""
+    tn, fp, fn, tp = decisions.totals
+    if not tp or not tn or (fn and fp / tp >= tn / fn):
+        return None
+    return CostRange(low=fp / tp, high=tn / fn if fn else None)
+
+
+def _against_ratio(
+    in_use: Decisions, scored: Scored | None, folds: Folds | None, declared: float | None
+) -> CostCurves:
+    tn, fp, fn, tp = in_use.totals
+    total, balance = in_use.sample.total, (tn + fp) / (tp + fn)
+    ends = [1.0, balance / 50, balance * 50, declared or 1.0]
+    ratios: Floats = np.geomspace(min(ends), max(ends), 70)
+    retuned = None
+    if scored is not None and folds is not None and not folds.forward and not scored.ranking.coarse:
+        pairs = (
+            tuple(
+                rank(scored.sample, scored.y_score, rows)
+                for rows in (folds.choosing(fold), folds.of_row == fold)
+            )
+            for fold in range(folds.count)
+        )
+        misses, alarms = best_errors(pairs, chart_thresholds(scored.ranking), ratios)
+        retuned = ((misses * ratios + alarms) / total).tolist()
+    return CostCurves(
+        ratio=ratios.tolist(),
+        retuned=retuned,
+        in_use=((fn * ratios + fp) / total).tolist(),
+        flag_none=((tp + fn) * ratios / total).tolist(),
+        flag_all=[(tn + fp) / total] * len(ratios),
+        probability_cost=probability_cost(ratios, (tp + fn) / total).tolist(),
+        worst=(((tp + fn) * ratios + tn + fp) / total).tolist(),
+    )
+
+
+def _net_benefit(in_use: Decisions, scored: Scored | None) -> list[NetBenefit]:
+    """Probabilities are cut at each risk; anything else keeps the decisions in use."""
+    tn, fp, fn, tp = in_use.totals
+    total = in_use.sample.total
+    counts = (
+        (tp, fp)
+        if scored is None
+        else (scored.ranking.events.at_least(RISKS), scored.ranking.others.at_least(RISKS))
+    )
+    rows = zip(
+        RISKS, net_benefit(*counts, total, RISKS), net_benefit(tp + fn, tn + fp, total, RISKS), strict=True
+    )
+    return [NetBenefit(threshold=risk, model=model, flag_all=everyone) for risk, model, everyone in rows]

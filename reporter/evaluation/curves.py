@@ -1,0 +1,64 @@
+"""An event's measures across thresholds."""
+
+import numpy as np
+
+from reporter.evaluation.metrics import confusion_of
+from reporter.record.event import Curves, OperatingPoint, Series
+from reporter.stats.arrays import Floats
+from reporter.stats.decisions import FP, TP, measures_of
+from reporter.stats.ranking import Ranking, chart_thresholds
+
+DRAWN = ("accuracy", "recall", "precision", "f1", "specificity", "negative_predictive_value", "other_f1")
+RECALLS = (0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99)
+
+
+def totals_at(ranking: Ranking, thresholds: Floats) -> Floats:
+    tp, fp = ranking.events.at_least(thresholds), ranking.others.at_least(thresholds)
+    return np.column_stack([ranking.others.total - fp, fp, ranking.events.total - tp, tp])
+
+
+def series(values: Floats) -> Series:
+    return [None if np.isnan(value) else float(f"{value:.6g}") for value in values]
+
+
+def curves(ranking: Ranking, marked: list[float]) -> Curves:
+    thresholds = np.union1d(chart_thresholds(ranking), marked)
+    totals = totals_at(ranking, thresholds)
+    measures = measures_of(totals)
+    drawn = {name: series(measures[name]) for name in DRAWN}
+    if ranking.costs is not None:
+        drawn["cost"] = series(ranking.cost(thresholds))
+    return Curves(
+        threshold=thresholds.tolist(), tp=totals[:, TP].tolist(), fp=totals[:, FP].tolist(), measures=drawn
+    )
+
+
+def operating_points(ranking: Ranking) -> list[OperatingPoint]:
+    """Round thresholds that catch from a tenth of the events to nearly all, highest first."""
+    steps = ranking.steps
+    recall = ranking.events.at_least(steps) / ranking.events.total
+    exact = [steps[np.flatnonzero(recall >= wanted - 1e-12)[-1]] for wanted in RECALLS]
+    thresholds = np.unique([_round_down(float(threshold)) for threshold in exact])[::-1]
+    totals = totals_at(ranking, thresholds)
+    measures = measures_of(totals)
+    return [
+        OperatingPoint(
+            threshold=threshold,
+            confusion=confusion_of(totals[row]),
+            recall=measures["recall"][row],
+            precision=measures["precision"][row],
+            f1=measures["f1"][row],
+            cost=None if ranking.costs is None else float(ranking.cost(threshold)),
+        )
+        for row, threshold in enumerate(thresholds)
+    ]
+
+
+def _round_down(threshold: float) -> float:
+    """To three significant digits, so that the threshold as printed gives the counts as printed."""
+    rounded = float(f"{threshold:.3g}")
+    return (
+        rounded
+        if rounded <= threshold
+        else float(f"{rounded - 10 ** (np.floor(np.log10(abs(threshold))) - 2):.3g}")
+    )

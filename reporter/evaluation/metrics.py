@@ -1,0 +1,214 @@
+"""The named measures of a set of scores and decisions."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reporter.evaluation.cases import Cases
+from reporter.evaluation.top_k import top_k_estimates
+from reporter.record.measures import Confusion, Count, Metric, Metrics, Result
+from reporter.stats.arrays import Estimate, Floats, ratio
+from reporter.stats.bootstrap import percentile_interval
+from reporter.stats.calibration import observed_share
+from reporter.stats.decisions import (
+    FN,
+    FP,
+    TN,
+    TP,
+    Decisions,
+    cost_without_model,
+    decision_estimates,
+    measures_of,
+)
+from reporter.stats.discrimination import Scored, auc_estimate, average_precision_estimate
+from reporter.stats.ranking import average_precision, roc_auc
+from reporter.stats.sample import Sample
+from reporter.training.scores import Scores
+
+WHY_UNDEFINED = {
+    "accuracy": "no rows",
+    "baseline_accuracy": "no rows",
+    "balanced_accuracy": "only one class is present",
+    "recall": "there are no events",
+    "precision": "no row is flagged",
+    "specificity": "every row is an event",
+    "f1": "there are no events and no alerts",
+    "mcc": "all rows have one class or get one answer",
+    "negative_predictive_value": "every row is flagged",
+    "other_f1": "every row is a flagged event",
+    "false_alarm_rate": "every row is an event",
+    "alert_rate": "no rows",
+    "event_rate": "no rows",
+    "roc_auc": "only one class is present",
+    "average_precision": "only one class is present",
+    "brier": "the scores are not probabilities",
+    "precision_at_k": "no review capacity was given",
+    "recall_at_k": "no review capacity was given",
+    "cost": "no costs were given",
+    "baseline_cost": "no costs were given",
+}
+NEED_SCORES = ("roc_auc", "average_precision", "brier")
+MACRO = ("recall", "precision", "f1")
+
+
+def metric(estimate: Estimate | None, reason: str = "it cannot be estimated from these rows") -> Metric:
+    return Metric(value=None, reason=reason) if estimate is None else Metric(**estimate._asdict())
+
+
+def unmeasured(names: Iterable[str], reason: str) -> Metrics:
+    return dict.fromkeys(names, metric(None, reason))
+
+
+def count(value: float) -> Count:
+    return int(value) if float(value).is_integer() else float(value)
+
+
+def confusion_of(totals: Floats) -> Confusion:
+    return Confusion(tp=count(totals[TP]), fp=count(totals[FP]), fn=count(totals[FN]), tn=count(totals[TN]))
+
+
+def mean_estimate(sample: Sample, values: Floats) -> Estimate:
+    return percentile_interval(sample.mean(values), sample.mean_draws(values), sample.z)
+
+
+def named(estimates: dict[str, Estimate | None]) -> Metrics:
+    return {
+        name: metric(found, WHY_UNDEFINED.get(name, "no query has an event"))
+        for name, found in estimates.items()
+    }
+
+
+def ranking_metrics(scored: Scored | None) -> Metrics:
+    if scored is None:
+        return unmeasured(("roc_auc", "average_precision"), "there are decisions but no scores")
+    if not scored.has_both_classes:
+        return named({"roc_auc": None, "average_precision": None})
+    return named({"roc_auc": auc_estimate(scored), "average_precision": average_precision_estimate(scored)})
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    """One model's answers on the cases. What is costly is worked out once, when first asked for."""
+
+    cases: Cases
+    scores: Scores
+    ranked_as: "Judged | None" = None  # the same scores under other decisions
+
+    @cached_property
+    def decisions(self) -> list[Decisions]:
+        return [Decisions(*pair) for pair in zip(self.cases.samples, self.scores.flagged, strict=True)]
+
+    @cached_property
+    def scored(self) -> list[Scored | None]:
+        if self.ranked_as is not None:
+            return self.ranked_as.scored
+        score = self.scores.score
+        return [
+            None if score is None else Scored(sample, score[i]) for i, sample in enumerate(self.cases.samples)
+        ]
+
+    @cached_property
+    def score_metrics(self) -> list[Metrics]:
+        if self.ranked_as is not None:
+            return self.ranked_as.score_metrics
+        found = [ranking_metrics(scored) for scored in self.scored]
+        for metrics, scored in zip(found, self.scored, strict=True):
+            if scored is not None and self.scores.probability:
+                metrics["brier"] = metric(
+                    mean_estimate(scored.sample, (scored.y_score - scored.sample.y_true) ** 2)
+                )
+            if self.cases.top_k:
+                no_scores = unmeasured(("precision_at_k", "recall_at_k"), "there are decisions but no scores")
+                metrics |= no_scores if scored is None else named(top_k_estimates(self.cases, scored))
+        return found
+
+    @cached_property
+    def event_metrics(self) -> list[Metrics]:
+        undefined = named(dict.fromkeys(WHY_UNDEFINED))
+        pairs = zip(self.decisions, self.score_metrics, strict=True)
+        return [
+            undefined | named(decision_estimates(decisions)) | of_scores for decisions, of_scores in pairs
+        ]
+
+    @cached_property
+    def row_costs(self) -> Floats | None:
+        """What the decisions on each row cost, over all events."""
+        if self.cases.cost_matrix is not None:
+            truth = np.argmax([sample.y_true for sample in self.cases.samples], axis=0)
+            return np.asarray(self.cases.cost_matrix[truth, self.scores.flagged.argmax(axis=0)])
+        if self.cases.samples[0].costs is None:
+            return None
+        return np.asarray(sum(decisions.row_costs for decisions in self.decisions))
+
+    @cached_property
+    def metrics(self) -> Metrics:
+        """The only event's measures, or the averages over several."""
+        return self.event_metrics[0] if len(self.cases.samples) == 1 else _overall(self)
+
+    def result(self, threshold: float | None) -> Result:
+        confusion = confusion_of(self.decisions[0].totals) if len(self.decisions) == 1 else None
+        return Result(threshold=threshold, confusion=confusion, metrics=self.metrics)
+
+    def draws(self, name: str) -> Floats:
+        """Bootstrap draws of a measure, averaged over events. Those of two models on the same cases are paired."""
+        name = name.removeprefix("macro_")
+        if name == "cost":
+            assert self.row_costs is not None
+            return self.cases.samples[0].mean_draws(self.row_costs)
+        if name == "brier":
+            each = [s.sample.mean_draws((s.y_score - s.sample.y_true) ** 2) for s in self.scored if s]
+        elif name in NEED_SCORES:
+            each = [s.draws[name] for s in self.scored if s and s.has_both_classes]
+        elif name == "accuracy" and self.cases.exclusive:
+            return self.cases.samples[0].mean_draws(_right(self).y_true.astype(float))
+        else:
+            each = [measures_of(decisions.draws)[name] for decisions in self.decisions]
+        return _mean_of_defined(np.array(each))
+
+
+def _mean_of_defined(each: Floats) -> Floats:
+    return ratio(np.nansum(each, axis=0), np.isfinite(each).sum(axis=0))
+
+
+def _right(judged: Judged) -> Sample:
+    """The rows as a sample in which the event is being given the right class."""
+    first = judged.cases.samples[0]
+    right = np.any([d.sample.y_true & d.flagged for d in judged.decisions], axis=0)
+    return Sample(right, first.bootstrap, first.weight, first.cluster)
+
+
+def _overall(judged: Judged) -> Metrics:
+    samples, z = judged.cases.samples, judged.cases.samples[0].z
+    values = measures_of(np.array([decisions.totals for decisions in judged.decisions]))
+    draws = measures_of(np.array([decisions.draws + decisions.prior for decisions in judged.decisions]))
+    found: dict[str, Estimate | None] = {}
+    if judged.cases.exclusive:
+        found["accuracy"] = observed_share(_right(judged))
+        found["baseline_accuracy"] = observed_share(samples[int(values["event_rate"].argmax())])
+    else:
+        found["accuracy"] = percentile_interval(float(values["accuracy"].mean()), judged.draws("accuracy"), z)
+        found["baseline_accuracy"] = percentile_interval(
+            float(1 - values["event_rate"].mean()), 1 - judged.draws("event_rate"), z
+        )
+    # As in scikit-learn, a class that is never predicted has a precision of 0.
+    for name in MACRO:
+        found[f"macro_{name}"] = percentile_interval(
+            float(np.nan_to_num(values[name]).mean()), draws[name].mean(axis=0), z
+        )
+    rankings = [scored.ranking for scored in judged.scored if scored and scored.has_both_classes]
+    metrics = {name: metric(estimate) for name, estimate in found.items()}
+    for name, area in (("average_precision", average_precision), ("roc_auc", roc_auc)):
+        value = float(np.mean([area(ranking) for ranking in rankings])) if rankings else None
+        estimate = None if value is None else percentile_interval(value, judged.draws(name), z)
+        metrics[name] = metric(estimate, "there are decisions but no scores")
+    if judged.row_costs is None:
+        return metrics | named({"cost": None, "baseline_cost": None})
+    if judged.cases.cost_matrix is None:
+        baseline = sum(cost_without_model(sample) for sample in samples)
+    else:
+        baseline = float((values["event_rate"] @ judged.cases.cost_matrix).min())
+    return metrics | named(
+        {"cost": mean_estimate(samples[0], judged.row_costs), "baseline_cost": Estimate(baseline)}
+    )

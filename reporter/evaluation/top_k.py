@@ -1,0 +1,113 @@
+"""What a fixed review capacity finds, overall or in each day or query."""
+
+import numpy as np
+
+from reporter.evaluation.cases import Cases
+from reporter.record.event import Depth, TopK
+from reporter.stats.arrays import Estimate, Floats
+from reporter.stats.bootstrap import make_bootstrap, percentile_interval
+from reporter.stats.decisions import RATES, Decisions, rate
+from reporter.stats.discrimination import Scored
+from reporter.stats.intervals import wilson
+from reporter.stats.queries import PerQuery, per_query
+from reporter.stats.ranking import Ranking, top_hits
+from reporter.stats.sample import Sample
+
+
+def places(cases: Cases, ranking: Ranking) -> float:
+    assert cases.goal.capacity is not None
+    return round(cases.goal.capacity * ranking.total, 9)
+
+
+def _queries(cases: Cases, scored: Scored) -> PerQuery | None:
+    if cases.query is None or cases.top_k is None:
+        return None
+    return per_query(scored.sample.y_true, scored.y_score, cases.query, cases.top_k)
+
+
+def top_k_estimates(cases: Cases, scored: Scored) -> dict[str, Estimate | None]:
+    if queries := _queries(cases, scored):
+        return {
+            # Over k, not over a short query's rows: an empty place finds nothing.
+            "precision_at_k": _over_queries(queries.hits / (cases.top_k or 1)),
+            "recall_at_k": _over_queries(queries.recall),
+            "ndcg_at_k": _over_queries(queries.ndcg),
+            "map": _over_queries(queries.average_precision),
+        }
+    ranking = scored.ranking
+    k = places(cases, ranking)
+    hits, cutoff = top_hits(ranking, k).expected, ranking.cutoff(k)
+    reviewed = Decisions(scored.sample, scored.y_score >= cutoff)
+
+    def share(name: str, of: float, part: float) -> Estimate | None:
+        whole = rate(reviewed, *RATES[name])
+        if whole is None or whole.trials is None:
+            return None
+        value = min(hits / of, 1.0)
+        return Estimate(value, *wilson(value, whole.trials * part))
+
+    return {
+        "precision_at_k": share("precision", k, k / float(ranking.alerts(cutoff))),
+        "recall_at_k": share("recall", ranking.events.total, 1.0),
+    }
+
+
+def _over_queries(values: Floats) -> Estimate | None:
+    """The mean over the queries for which a measure is defined, resampling queries."""
+    values = values[~np.isnan(values)]
+    if len(values) < 2:
+        return Estimate(float(values[0])) if len(values) else None
+    queries = Sample(np.ones(len(values), dtype=bool), make_bootstrap(len(values), None, seed=0))
+    value = float(values.mean())
+    if np.ptp(values) == 0 and value in (0, 1):
+        return Estimate(value, *wilson(value, len(values)))
+    return percentile_interval(value, queries.mean_draws(values))
+
+
+def chance_in_top(cases: Cases, scored: Scored) -> Floats:
+    """For each row: 1 if it is reviewed, 0 if not, and between for a tie at the edge."""
+    if queries := _queries(cases, scored):
+        return queries.chance_in_top
+    ranking = scored.ranking
+    k = places(cases, ranking)
+    cutoff = ranking.cutoff(k)
+    above = ranking.alerts(cutoff, strictly=True)
+    return np.where(
+        scored.y_score == cutoff, (k - above) / (ranking.alerts(cutoff) - above), scored.y_score > cutoff
+    )
+
+
+def top_k_detail(cases: Cases, scored: Scored) -> TopK:
+    if queries := _queries(cases, scored):
+        k = float(len(queries.hits) * (cases.top_k or 1))
+        return TopK(
+            places=k,
+            hits=queries.hits.sum(),
+            worst_precision=queries.worst_hits.sum() / k,
+            best_precision=queries.best_hits.sum() / k,
+            queries=len(queries.hits),
+            queries_without_event=int(np.isnan(queries.recall).sum()),
+        )
+    k = places(cases, scored.ranking)
+    hits = top_hits(scored.ranking, k)
+    return TopK(places=k, hits=hits.expected, worst_precision=hits.worst / k, best_precision=hits.best / k)
+
+
+def gains(ranking: Ranking) -> list[Depth]:
+    """Gain and lift at round depths: 1, 2, 3, 5, 7, 10 and so on, then all rows."""
+    total, events = ranking.total, ranking.events.total
+    depths = [step * 10.0**power for power in range(12) for step in (1, 2, 3, 5, 7)]
+    found = []
+    for k in [*(depth for depth in depths if depth < total), total]:
+        hits = top_hits(ranking, k).expected
+        found.append(
+            Depth(
+                k=k,
+                share=k / total,
+                hits=hits,
+                precision=hits / k,
+                recall=hits / events,
+                lift=hits / k * total / events,
+            )
+        )
+    return found

@@ -1,0 +1,106 @@
+"""Turning typed columns into the numbers that the reference models take."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.compose import ColumnTransformer, make_column_selector
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import KFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler, TargetEncoder
+
+from reporter.data.table import Column
+
+MOST_ONE_HOT = 50  # a category with more values is replaced by its cross-fitted event rate
+BINS = 255
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, so each sign is a word and pairs do the rest.
+UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+TOKEN = rf"[{UNSPACED}]|[^\W{UNSPACED}]+|[^\w\s]"
+TEXT_WEIGHT = 5.0  # tf-idf rows have length 1, so the shared penalty would otherwise flatten them
+
+
+def feature_frame(columns: Sequence[Column]) -> pd.DataFrame:
+    """Floats, integer categoricals and strings. Nothing here depends on which rows will train."""
+    parts: list[pd.Series] = []
+    for column in columns:
+        values = column.values
+        if column.kind == "date":
+            days = (values - pd.Timestamp(0)) / pd.Timedelta(days=1)
+            calendar = [values.dt.month, values.dt.dayofweek, values.dt.hour]
+            parts += [days, *(part.astype(float) for part in calendar if part.nunique() > 1)]
+        elif column.kind == "text":
+            parts.append(values.fillna("").astype("str"))
+        elif column.kind == "number":
+            parts.append(values)
+        else:  # missing is a category of its own
+            parts.append(pd.Series(pd.Categorical(pd.factorize(values)[0])))
+    return pd.DataFrame({f"x{index}": part for index, part in enumerate(parts)})
+
+
+def text_columns(frame: pd.DataFrame) -> list[str]:
+    return [str(name) for name, dtype in frame.dtypes.items() if isinstance(dtype, pd.StringDtype)]
+
+
+def rate_encoder(frame: pd.DataFrame, seed: int) -> Any:
+    """Replaces categories that have too many values, and leaves out text."""
+    many = [
+        name for name in frame.select_dtypes("category") if len(frame[name].cat.categories) > MOST_ONE_HOT
+    ]
+    rates = TargetEncoder(cv=KFold(5, shuffle=True, random_state=seed))
+    steps = [("rates", rates, many), ("text", "drop", text_columns(frame))]
+    return ColumnTransformer(steps, remainder="passthrough").set_output(transform="pandas")
+
+
+def scaled_numbers() -> Any:
+    return make_pipeline(SimpleImputer(add_indicator=True, keep_empty_features=True), StandardScaler())
+
+
+def with_one_hot(numbers: Any) -> Any:
+    one_hot = OneHotEncoder(handle_unknown="ignore", sparse_output=False, dtype=np.float32)
+    return ColumnTransformer(
+        [
+            ("numbers", numbers, make_column_selector(dtype_include="number")),
+            ("categories", one_hot, make_column_selector(dtype_include="category")),
+        ]
+    )
+
+
+def with_text(table: Any, frame: pd.DataFrame) -> Any:
+    """Sparse word and word-pair features beside whatever `table` makes of the other columns."""
+    texts = text_columns(frame)
+    others = [name for name in frame if name not in texts]
+    words = TfidfVectorizer(token_pattern=TOKEN, ngram_range=(1, 2), min_df=2, sublinear_tf=True)
+    return ColumnTransformer(
+        [("table", table, others), *((name, words, name) for name in texts)],
+        sparse_threshold=1.0,
+        transformer_weights=dict.fromkeys(texts, TEXT_WEIGHT),
+    )
+
+
+class Binner(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Quantile bins, with missing values kept. Boosting is several times slower when it bins weighted rows."""
+
+    def fit(self, inputs: pd.DataFrame, y: object = None) -> Self:
+        self.edges_ = []
+        for column in inputs.to_numpy(float).T:
+            ordered = np.sort(column[~np.isnan(column)])
+            distinct = np.unique(ordered)
+            gaps = np.arange(max(len(distinct) - 1, 0))
+            if len(distinct) > BINS:
+                quantiles = ordered[np.arange(1, BINS) * len(ordered) // BINS]
+                gaps = np.intersect1d(gaps, np.searchsorted(distinct, quantiles))
+            self.edges_.append((distinct[gaps] + distinct[gaps + 1]) / 2)
+        return self
+
+    def transform(self, inputs: pd.DataFrame) -> Any:
+        numbers = inputs.to_numpy(float)
+        binned = np.empty(numbers.shape, dtype=np.float32, order="F")
+        for index, edges in enumerate(self.edges_):
+            binned[:, index] = np.searchsorted(edges, numbers[:, index])
+            if len(edges):  # a column with nothing to learn from must not be wholly missing either
+                binned[np.isnan(numbers[:, index]), index] = np.nan
+        return binned

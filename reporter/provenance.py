@@ -1,0 +1,109 @@
+"""What went into an audit, so that it can be checked and repeated."""
+
+import hashlib
+import os
+import platform
+import shlex
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from reporter.data.table import Table
+from reporter.errors import InputError
+from reporter.record.audit import Figures, Input, Provenance
+from reporter.settings import Settings
+from reporter.training.subjects import Supplied
+
+LIBRARIES = ("imbreport", "scikit-learn", "imbalanced-learn", "pandas", "numpy")
+# These change no figure, and paths would tell readers about the machine.
+NOT_RECORDED = {
+    "out",
+    "format",
+    "save_scores",
+    "templates",
+    "gate",
+    "quiet",
+    "jobs",
+    "scheduler",
+    "trust_model",
+}
+ONLY_IN_FILE = {"about", "criteria", "waivers", "triggers", "cost_matrix"}
+JOINED = {"strategies", "ratios"}
+
+
+def make_provenance(figures: Figures, table: Table, supplied: Supplied, settings: Settings) -> Provenance:
+    inputs = [Input(role="data", name=table.name, sha256=table.sha256)]
+    if supplied.model:
+        inputs.append(Input(role="model", name=name_of(settings.model), sha256=supplied.model.sha256))
+    if supplied.train:
+        inputs.append(Input(role="train", name=supplied.train.name, sha256=supplied.train.sha256))
+    inputs += [
+        Input(role="challenger", name=name, sha256=model.sha256)
+        for name, model in supplied.challengers.items()
+    ]
+    recorded, date = _recorded(settings), _now().strftime("%Y-%m-%dT%H:%M:%SZ")
+    identity = f"{figures.model_dump_json()}{inputs}{recorded}{date}"
+    return Provenance(
+        report_id=hashlib.sha256(identity.encode()).hexdigest()[:8],
+        date=date,
+        command=_command(table.name, recorded | {"target": settings.target or _listed(figures.data.target)}),
+        seed=settings.seed,
+        versions={name: version(name) for name in LIBRARIES} | {"python": platform.python_version()},
+        inputs=inputs,
+        settings=recorded,
+    )
+
+
+def name_of(source: object) -> str:
+    """A file without its folder, or an object's type."""
+    return Path(source).name if isinstance(source, str | os.PathLike) else type(source).__name__
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _now() -> datetime:
+    fixed = os.environ.get("SOURCE_DATE_EPOCH")
+    try:
+        return datetime.fromtimestamp(int(fixed), UTC) if fixed else datetime.now(UTC)
+    except (ValueError, OverflowError, OSError):
+        raise InputError(
+            f"SOURCE_DATE_EPOCH is {fixed!r}. Set it to seconds since 1970, or unset it."
+        ) from None
+
+
+def _recorded(settings: Settings) -> dict[str, Any]:
+    """The settings that differ from the defaults, with files and objects by name."""
+    named = settings.model_copy(
+        update={
+            "model": None if settings.model is None else name_of(settings.model),
+            "train": None if settings.train is None else name_of(settings.train),
+            "challenger": tuple(
+                one if isinstance(one, str) and not Path(one).exists() else name_of(one)
+                for one in settings.challenger
+            ),
+            "strategies": tuple(map(name_of, settings.strategies)),
+        }
+    )
+    defaults = Settings()
+    changed = {name for name in Settings.model_fields if getattr(named, name) != getattr(defaults, name)}
+    return named.model_dump(mode="json", include=changed - NOT_RECORDED, exclude_defaults=True)
+
+
+def _command(data: str, recorded: dict[str, Any]) -> str:
+    words = ["imbreport", "audit", f"./{data}" if data.startswith("-") and data != "-" else data]
+    for name, value in recorded.items():
+        option = "--" + name.replace("_", "-")
+        if name in ONLY_IN_FILE:
+            continue
+        if isinstance(value, bool):
+            words.append(option if value else f"--no-{name}")
+            continue
+        texts = [
+            repr(item).removesuffix(".0") if isinstance(item, float) else str(item) for item in _listed(value)
+        ]
+        for text in [",".join(texts)] if name in JOINED else texts:
+            words += [f"{option}={text}"] if text.startswith("-") else [option, text]
+    return shlex.join(words + (["--config", "audit.toml"] if ONLY_IN_FILE & recorded.keys() else []))

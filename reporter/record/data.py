@@ -1,0 +1,96 @@
+"""What was read, what was left out, and what the rows themselves reveal."""
+
+from typing import Literal
+
+from reporter.record.measures import Part
+
+Role = Literal[
+    "target", "feature", "score", "prediction", "challenger", "group", "time", "weight", "cost", "query",
+    "dropped", "identifier", "constant", "empty", "unused",
+]  # fmt: skip
+Loss = Literal["no-label", "no-score", "no-weight", "zero-weight", "no-time", "no-cost", "no-query"]
+
+
+class ColumnSummary(Part):
+    name: str
+    kind: str
+    role: Role
+    missing: int
+    missing_spellings: list[str]
+    unreadable: int
+    conventions: list[str]
+
+
+class LeftOut(Part):
+    reason: Loss
+    rows: int
+    events: int
+
+
+class Copies(Part):
+    """Rows that repeat an earlier row exactly."""
+
+    rows: int
+    events: int
+    by_chance: bool  # the features have so few values that copies are to be expected
+    resampled: bool  # the copies crowd into one class
+    commonest: int  # the rows of a pattern too common to keep in one fold
+
+
+class Overlap(Part):
+    """Rows of the data that are also in the training file, and how many chance would put there."""
+
+    compared_columns: int
+    same_rows: bool
+    rows: int
+    of_rows: int
+    rows_by_chance: float
+    events: int
+    of_events: int
+    events_by_chance: float
+    entities: int | None
+
+
+class Drift(Part):
+    column: str
+    psi: float
+    psi_by_chance: float
+    unseen: float
+
+
+class TrainingFile(Part):
+    name: str
+    rows: int
+    overlap: Overlap | None
+    drift: list[Drift] | None
+
+
+class DataSummary(Part):
+    file: str
+    file_format: str
+    header: bool
+    lines_above_header: int
+    empty_rows: int
+    skipped_rows: int
+    sheet: str | None
+    rows_read: int
+    rows_used: int
+    rows_scored: int  # fewer than used where the earliest period only trains
+    left_out: list[LeftOut]
+    target: str | list[str]
+    target_guessed: bool
+    event_guessed: bool
+    classes: dict[str, int]
+    deciding_events: int  # distinct rows of the class that limits what can be concluded
+    features: list[str]
+    columns: list[ColumnSummary]
+    group: str | None
+    groups: int | None
+    time: str | None
+    weight: str | None
+    prevalence: float | None
+    file_prevalence: float | None
+    copies: Copies | None
+    entity_columns: list[str]
+    date_columns: list[str]
+    training_file: TrainingFile | None

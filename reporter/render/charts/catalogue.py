@@ -1,0 +1,30 @@
+"""The charts that a template can ask for by name."""
+
+from collections.abc import Callable
+from functools import partial
+
+from reporter.record.audit import Record
+from reporter.render.charts import comparisons, costs, curves
+from reporter.render.charts.shapes import Chart
+
+CHARTS: dict[str, Callable[[Record], Chart]] = {
+    "accuracy": comparisons.accuracy_bars,
+    "strategies": comparisons.strategy_intervals,
+    "strategy-thresholds": comparisons.strategy_thresholds,
+    "reliability": partial(comparisons.reliability, corrected=False),
+    "recalibrated": partial(comparisons.reliability, corrected=True),
+    "periods-ranking": partial(comparisons.periods, names=("roc_auc", "average_precision")),
+    "periods-decisions": partial(comparisons.periods, names=("recall", "precision")),
+    "trade-off": curves.trade_off,
+    "precision-recall": curves.precision_recall,
+    "roc": curves.roc,
+    "threshold-event": curves.threshold_event,
+    "threshold-other": curves.threshold_other,
+    "gain": curves.gain,
+    "lift": curves.lift,
+    "cost-summary": partial(costs.by_threshold, height=curves.SMALL),
+    "cost-threshold": costs.by_threshold,
+    "cost-ratio": costs.by_ratio,
+    "cost-normalised": costs.normalised,
+    "net-benefit": costs.net_benefit,
+}

@@ -1,0 +1,154 @@
+"""Charts of an event's measures as the threshold moves."""
+
+from reporter.record.audit import Record
+from reporter.record.event import Curves, Event
+from reporter.render.charts.shapes import Axis, Chart, Line, Mark, Values, around, guide, share
+
+SMALL = 104
+CROWDED = 0.06  # events' scores this low call for a log axis
+
+
+def focus(record: Record) -> tuple[Event, Curves]:
+    event = record.events[record.focus]
+    assert event.curves is not None
+    return event, event.curves
+
+
+def threshold_axis(record: Record) -> Axis:
+    event, curves = focus(record)
+    cuts = [
+        cut for cut in (event.threshold, event.suggested and event.suggested.threshold) if cut is not None
+    ]
+    if record.subject.scores != "probabilities":
+        return Axis("Threshold", curves.threshold[0], curves.threshold[-1])
+    recall = [value or 0 for value in curves.measures["recall"]]
+
+    def catching(part: float) -> float:
+        return max(
+            (cut for cut, caught in zip(curves.threshold, recall, strict=True) if caught >= part), default=0
+        )
+
+    if min(catching(0.5), *cuts, 1) >= CROWDED:
+        return Axis("Threshold", 0, 1)
+    low = min(cut for cut in (catching(0.95), *cuts, CROWDED) if cut > 0) / 2
+    return Axis("Threshold (log scale)", max(low, 1e-6), 1, log=True)
+
+
+def marks(event: Event, curves: Curves, x: Values, y: Values) -> list[Mark]:
+    """The thresholds in use and suggested, on a curve."""
+    found = []
+    for cut, label in (
+        (event.threshold, "in use"),
+        (event.suggested and event.suggested.threshold, "suggested"),
+    ):
+        if cut is None:
+            continue
+        index = curves.threshold.index(cut)
+        if (across := x[index]) is not None and (up := y[index]) is not None:
+            found.append(
+                Mark(across, up, label, "accent") if label == "in use" else Mark(across, up, label, shape="D")
+            )
+    return found
+
+
+def _by_threshold(record: Record, lines: list[Line], height: float = 158) -> Chart:
+    event, _ = focus(record)
+    axis = threshold_axis(record)
+    cuts = {"in use": event.threshold, "suggested": event.suggested and event.suggested.threshold}
+    rules = [Line([cut, cut], [0, 1], "", "pale", "dashed", 0.8) for cut in cuts.values() if cut is not None]
+    tops = [
+        Mark(
+            max(cut, axis.low),
+            0,
+            label,
+            "accent" if label == "in use" else "main",
+            "o" if label == "in use" else "D",
+        )
+        for label, cut in cuts.items()
+        if cut is not None
+    ]
+    return Chart(axis, share(""), [*rules, *lines], tops, height=height, what_if="threshold")
+
+
+def _three(curves: Curves, recall: str, precision: str, f1: str) -> list[Line]:
+    return [
+        Line(curves.threshold, curves.measures[recall], "recall"),
+        Line(curves.threshold, curves.measures[precision], "precision", "accent", "dashed", 1.2),
+        Line(curves.threshold, curves.measures[f1], "F1", "ink", "dotted", 1.2),
+    ]
+
+
+def trade_off(record: Record) -> Chart:
+    return _by_threshold(record, _three(focus(record)[1], "recall", "precision", "f1")[:2], SMALL)
+
+
+def threshold_event(record: Record) -> Chart:
+    curves = focus(record)[1]
+    accuracy = Line(curves.threshold, curves.measures["accuracy"], "accuracy", "pale")
+    return _by_threshold(record, [accuracy, *_three(curves, "recall", "precision", "f1")])
+
+
+def threshold_other(record: Record) -> Chart:
+    return _by_threshold(
+        record, _three(focus(record)[1], "specificity", "negative_predictive_value", "other_f1")
+    )
+
+
+def precision_recall(record: Record) -> Chart:
+    event, curves = focus(record)
+    recall, precision = curves.measures["recall"], curves.measures["precision"]
+    # Steps, as average precision counts them: each gain in recall comes at the precision that it ends with.
+    x = [value for pair in zip(recall, [*recall[1:], 0], strict=True) for value in pair]
+    y = [value for value in precision for _ in range(2)]
+    lines = [guide([0, 1], [event.no_skill["precision"]] * 2, "no skill"), Line(x, y)]
+    return Chart(
+        share("Recall"),
+        share("Precision"),
+        lines,
+        marks(event, curves, recall, precision),
+        what_if="recall precision",
+    )
+
+
+def roc(record: Record) -> Chart:
+    event, curves = focus(record)
+    alarms, recall = [1 - (value or 0) for value in curves.measures["specificity"]], curves.measures["recall"]
+    lines = [guide([0, 1], [0, 1], "no skill"), Line([*alarms, 0], [*recall, 0])]
+    return Chart(
+        share("False alarm rate"),
+        share("Recall"),
+        lines,
+        marks(event, curves, alarms, recall),
+        what_if="alarms recall",
+    )
+
+
+def _depth_axis(event: Event) -> Axis:
+    return Axis(
+        "Rows reviewed, highest score first (log scale)",
+        max(event.gains[0].share, 1e-5),
+        1,
+        percent=True,
+        log=True,
+    )
+
+
+def gain(record: Record) -> Chart:
+    event = record.events[record.focus]
+    depths = [depth.share for depth in event.gains]
+    lines = [
+        guide(depths, depths, "at random"),
+        Line(depths, [depth.recall for depth in event.gains], "model"),
+    ]
+    return Chart(_depth_axis(event), share("Events found"), lines)
+
+
+def lift(record: Record) -> Chart:
+    event = record.events[record.focus]
+    depths, lifts = [depth.share for depth in event.gains], [depth.lift for depth in event.gains]
+    axis = around("Lift", lifts, from_zero=True)
+    return Chart(
+        _depth_axis(event),
+        axis,
+        [guide(depths, [1] * len(depths), "at random"), Line(depths, lifts, "model")],
+    )

@@ -1,0 +1,78 @@
+"""The report as one self-contained HTML page, for the screen or for print."""
+
+import base64
+import re
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from reporter.record.audit import Record
+from reporter.render.templates import BUILT_IN, blaming, with_record
+
+LOGOS = {"logo.svg": "image/svg+xml", "logo.png": "image/png", "logo.jpg": "image/jpeg"}
+COLOUR = re.compile(r"--([a-z]+):\s*(#[0-9a-fA-F]{6}|#[0-9a-fA-F]{3})\b")
+
+
+def _data_url(path: Path, media_type: str) -> Markup:
+    return Markup("data:{};base64,{}").format(media_type, base64.b64encode(path.read_bytes()).decode())
+
+
+class Pages:
+    """Both layouts of one record, sharing its charts."""
+
+    def __init__(self, record: Record, own: Path | None = None, paper: str = "a4") -> None:
+        self.record, self.own, self.paper = record, own, paper
+
+    @cached_property
+    def _environment(self) -> jinja2.Environment:
+        from reporter.render.charts.catalogue import CHARTS
+        from reporter.render.charts.drawing import draw
+
+        environment = with_record(self.record, self.own)
+        # The user's colours come after the built-in ones, so theirs may be just a few.
+        theme = "\n".join(
+            (folder / "theme.css").read_text("utf-8")
+            for folder in (BUILT_IN, self.own)
+            if folder and (folder / "theme.css").is_file()
+        )
+        palette = dict(COLOUR.findall(theme))
+
+        @cache
+        def chart(name: str, description: str) -> Markup:
+            return Markup(draw(CHARTS[name](self.record), name, Markup(description).striptags(), palette))
+
+        logos = [
+            (self.own / name, kind)
+            for name, kind in LOGOS.items()
+            if self.own and (self.own / name).is_file()
+        ]
+        environment.globals |= {
+            "chart": chart,
+            "theme": Markup(theme),
+            "paper": self.paper,
+            "logo": _data_url(*logos[0]) if logos else None,
+            "fonts": {
+                weight: _data_url(BUILT_IN / "fonts" / f"Inter-{style}.woff", "font/woff")
+                for weight, style in ((400, "Regular"), (600, "SemiBold"))
+            },
+        }
+        return environment
+
+    def html(self, **layout: Any) -> str:
+        """`medium` is screen, print or notebook; `squeeze` from 0 up leaves more off page one."""
+        with blaming(self.own):
+            return self._environment.get_template("report.html.jinja").render(
+                {"medium": "screen", "squeeze": 0} | layout
+            )
+
+
+def render_notebook(record: Record, own: Path | None) -> str:
+    """Page one in a frame of its own, so that its styles and the notebook's leave each other alone."""
+    page = Pages(record, own).html(medium="notebook")
+    frame = Markup(
+        '<iframe title="Audit summary" sandbox srcdoc="{}" style="width:100%;height:68em;border:0"></iframe>'
+    )
+    return str(frame.format(page))

@@ -1,0 +1,109 @@
+"""The Jinja environment: sandboxed, escaping, and given the record as plain data."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import Markup
+
+from reporter.errors import InputError
+from reporter.record.audit import Record
+from reporter.render.formats import FILTERS
+
+BUILT_IN = Path(str(files("reporter.templates")))
+# Control characters are not allowed in XML or PDF/A, and would drive a terminal.
+CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+
+
+def make_environment(own: Path | None = None) -> jinja2.Environment:
+    """A template in `own` replaces the built-in one, which it can extend as "imbreport/NAME"."""
+    built_in = jinja2.FileSystemLoader(BUILT_IN)
+    loaders = [
+        *([jinja2.FileSystemLoader(own)] if own else []),
+        built_in,
+        jinja2.PrefixLoader({"imbreport": built_in}),
+    ]
+    environment = ImmutableSandboxedEnvironment(
+        loader=jinja2.ChoiceLoader(loaders),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern="imbreport-1-%s.cache"),
+    )
+    environment.filters |= FILTERS | {"python": repr, "plain": lambda text: Markup(text).striptags()}
+    return environment
+
+
+def with_record(record: Record, own: Path | None = None) -> jinja2.Environment:
+    """Templates see the record as `r`, the event in focus as `e`, and findings with their wording."""
+    environment = make_environment(own)
+    data = _printable(record.model_dump(mode="json"))
+    environment.globals |= {"r": data, "e": data["events"][record.focus]}
+    with blaming(own):
+        findings = [finding | _wording(environment, data, finding) for finding in data["findings"]]
+    raised = [finding for finding in findings if finding["outcome"] == "raised"]
+    environment.globals |= {"findings": findings, "raised": {finding["code"]: finding for finding in raised}}
+    return environment
+
+
+def _printable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_printable(key): _printable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_printable(item) for item in value]
+    return CONTROL.sub(" ", value) if isinstance(value, str) else value
+
+
+def _wording(
+    environment: jinja2.Environment, data: dict[str, Any], finding: dict[str, Any]
+) -> dict[str, Markup]:
+    evidence = finding["evidence"]
+    known = {
+        "x": evidence,
+        "severity": finding["severity"],
+        "event": data["events"][evidence.get("event", data["focus"])],
+        "is_raised": finding["outcome"] == "raised",
+        "is_clear": finding["outcome"] == "clear",
+    }
+    module = environment.get_template(f"findings/{finding['code']}.jinja").make_module(known)
+    parts = {part: getattr(module, part, "") for part in ("topic", "title", "seen", "why", "action")}
+    return {part: Markup(" ").join(Markup("{}").format(text).split()) for part, text in parts.items()}
+
+
+@contextmanager
+def blaming(own: Path | None) -> Iterator[None]:
+    """With the user's templates in play, a template's failure is theirs to mend."""
+    try:
+        yield
+    except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
+        if own is None or isinstance(error, InputError):
+            raise
+        where = (
+            f"{error.name}, line {error.lineno}: " if isinstance(error, jinja2.TemplateSyntaxError) else ""
+        )
+        cause = (
+            f"there is no template {error}"
+            if isinstance(error, jinja2.TemplateNotFound)
+            else str(error).splitlines()[0]
+        )
+        raise InputError(
+            f"A template in {own} failed: {where}{cause.rstrip('.')}. Correct it, or leave --templates out."
+        ) from error
+
+
+def check_templates(own: Path | None) -> None:
+    if own is None:
+        return
+    if not own.is_dir():
+        raise InputError(f"--templates {own} is not a folder. Give the folder that holds your templates.")
+    environment = make_environment(own)
+    with blaming(own):
+        for path in own.rglob("*.jinja"):
+            environment.get_template(path.relative_to(own).as_posix())

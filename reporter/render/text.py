@@ -1,0 +1,31 @@
+"""The short forms of a report: for the terminal, a ticket and a CI server."""
+
+import re
+from pathlib import Path
+
+from markupsafe import Markup
+
+from reporter.record.audit import Record
+from reporter.render.templates import blaming, with_record
+
+# Whatever could start markup, a link or a mention in GitHub's or Jira's Markdown.
+MARKDOWN = re.compile(r"[\\`*\[\]<>|~!#&$@{}]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.")
+
+
+def _markdown(text: str) -> str:
+    plain = Markup("{}").format(text).striptags()
+    # A backslash does not stop a mention; an invisible joiner does.
+    return MARKDOWN.sub(lambda match: "@\u2060" if match[0] == "@" else "\\" + match[0], plain)
+
+
+def render_terminal(record: Record) -> str:
+    return with_record(record).get_template("terminal.txt.jinja").render().strip()
+
+
+def render_markdown(record: Record, own: Path | None = None) -> str:
+    with blaming(own):
+        return with_record(record, own).get_template("summary.md.jinja").render(md=_markdown)
+
+
+def render_junit(record: Record) -> str:
+    return with_record(record).get_template("junit.xml.jinja").render()

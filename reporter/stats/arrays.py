@@ -1,0 +1,41 @@
+"""The types that the statistics share."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bools = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer]
+Rows = Bools | Ints | slice
+
+Z95 = 1.959963984540054
+Z95_ONE_SIDED = 1.6448536269514722
+
+
+class Estimate(NamedTuple):
+    """A figure with its 95% interval."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+    se: float | None = None
+    at_most: float | None = None  # a rate's one-sided 95% upper bound
+    trials: float | None = None  # the independent rows that a rate is worth
+    p_value: float | None = None
+
+
+def ratio(top: Floats | float, bottom: Floats | float, otherwise: float = np.nan) -> Floats:
+    """Divide, with `otherwise` where there is nothing to divide by."""
+    tops, bottoms = np.broadcast_arrays(np.asarray(top, dtype=float), np.asarray(bottom, dtype=float))
+    result = np.full(tops.shape, otherwise, dtype=float)
+    np.divide(tops, bottoms, out=result, where=bottoms != 0)
+    return result
+
+
+def thinned(values: Floats, most: int) -> Floats:
+    """At most `most` evenly spaced entries, with the first and the last."""
+    if len(values) <= most:
+        return values
+    return values[np.linspace(0, len(values) - 1, most).round().astype(int)]

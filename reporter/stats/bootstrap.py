@@ -1,0 +1,61 @@
+"""A Poisson bootstrap that resamples totals rather than rows.
+
+Rows, or whole clusters, are dealt at random into at most a thousand blocks. Blocks are as
+independent as what they hold, so resampling them is a valid bootstrap for any ratio of totals,
+and costs one pass over the rows however many draws there are. Figures that share a `Bootstrap`
+see the same draws, which makes their differences paired.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr
+
+from reporter.stats.arrays import Z95, Estimate, Floats, Ints, Rows
+
+BLOCKS = 1000
+DRAWS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Bootstrap:
+    block: Ints  # of each row
+    multipliers: Floats  # draws x blocks
+
+    def take(self, rows: Rows) -> "Bootstrap":
+        return Bootstrap(self.block[rows], self.multipliers)
+
+    def totals(self, cell: Ints, cells: int, amount: Floats | None) -> Floats:
+        """Draws x cells: each cell's total of `amount`, or its count of rows."""
+        blocks = self.multipliers.shape[1]
+        table = np.bincount(self.block.astype(np.intp) * cells + cell, amount, blocks * cells)
+        return self.multipliers @ table.reshape(blocks, cells)
+
+    def total(self, amount: Floats | None) -> Floats:
+        return self.multipliers @ np.bincount(self.block, amount, self.multipliers.shape[1])
+
+
+def make_bootstrap(rows: int, cluster: Ints | None, seed: int) -> Bootstrap:
+    rng = np.random.default_rng([seed, 1])
+    units = rows if cluster is None else int(cluster.max()) + 1
+    if units <= BLOCKS:
+        block = np.arange(units, dtype=np.int16)
+    else:
+        block = rng.integers(BLOCKS, size=units, dtype=np.int16)
+    multipliers = rng.poisson(size=(DRAWS, min(units, BLOCKS))).astype(float)
+    return Bootstrap(block if cluster is None else block[cluster], multipliers)
+
+
+def percentile_interval(value: float, draws: Floats, z: float = Z95) -> Estimate:
+    """The draws' middle 95%, or more for a larger `z`, stretched to hold the value itself."""
+    draws = draws[np.isfinite(draws)]
+    if len(draws) < DRAWS / 2:
+        return Estimate(value)
+    low, high = np.quantile(draws, [ndtr(-z), ndtr(z)])
+    return Estimate(value, min(float(low), value), max(float(high), value))
+
+
+def spread(draws: Floats) -> float:
+    """The standard error that the draws imply."""
+    draws = draws[np.isfinite(draws)]
+    return float(draws.std()) if len(draws) else 0.0

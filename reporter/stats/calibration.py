@@ -1,0 +1,122 @@
+"""Whether scores can be read as probabilities."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit
+
+from reporter.stats.arrays import Bools, Estimate, Floats, Ints
+from reporter.stats.bootstrap import spread
+from reporter.stats.decisions import FN, TN, Decisions, rate
+from reporter.stats.sample import Sample
+
+EXACT_ROWS = 100_000  # beyond this, log-odds are rounded to fit a line on counts
+GRID = 512
+
+
+def log_odds(probability: Floats) -> Floats:
+    """Exact zeros and ones, as forests give, are put half a step beyond the nearest other score."""
+    low = probability.min(where=probability > 0, initial=0.01) / 2
+    high = (1 + probability.max(where=probability < 1, initial=0.99)) / 2
+    return np.asarray(logit(np.clip(probability, max(low, 1e-12), min(high, 1 - 1e-12))))
+
+
+class Points(NamedTuple):
+    """Rows gathered by log-odds and class, which is all that a logistic line depends on."""
+
+    x: Floats
+    y: Floats
+    of_row: Ints
+
+    def weights(self, sample: Sample, among: Bools | None = None) -> Floats:
+        rows = slice(None) if among is None else among
+        weight = None if sample.weight is None else sample.weight[rows]
+        return np.bincount(self.of_row[rows], weight, len(self.x)).astype(float)
+
+
+def gather(sample: Sample, probability: Floats) -> Points:
+    x = log_odds(probability)
+    if len(x) <= EXACT_ROWS:
+        return Points(x, sample.y_true.astype(float), np.arange(len(x)))
+    start = x.min()
+    of_row = np.rint((x - start) * GRID).astype(np.int32) * 2 + sample.y_true
+    point = np.arange(of_row.max() + 1)
+    return Points(start + point // 2 / GRID, (point % 2).astype(float), of_row)
+
+
+def fit_line(points: Points, weight: Floats) -> Floats | None:
+    """Intercept and slope of the logistic regression of outcome on log-odds; None if there is no finite fit."""
+    events, others = (points.x[(weight > 0) & (points.y == side)] for side in (1, 0))
+    if not len(events) or not len(others) or events.min() >= others.max() or others.min() >= events.max():
+        return None
+    design = np.column_stack([np.ones_like(points.x), points.x])
+
+    def loss(line: Floats) -> float:
+        z = design @ line
+        return float(weight @ (np.logaddexp(0, z) - points.y * z))
+
+    line = np.array([logit(np.average(points.y, weights=weight)), 0.0])
+    current = loss(line)
+    for _ in range(100):
+        fitted = expit(design @ line)
+        curvature = (design.T * (weight * fitted * (1 - fitted))) @ design
+        step = np.linalg.lstsq(curvature, design.T @ (weight * (points.y - fitted)))[0]
+        while (reached := loss(line + step)) > current * (1 + 1e-12):
+            step = step / 2
+        line, current = line + step, reached
+        if np.abs(step).max() < 1e-8:
+            return line
+    return None
+
+
+def slope_estimate(sample: Sample, points: Points) -> Estimate | None:
+    weight = points.weights(sample)
+    line = fit_line(points, weight)
+    if line is None:
+        return None
+    design = np.column_stack([np.ones_like(points.x), points.x])
+    fitted = expit(design @ line)
+    inverse = np.linalg.pinv((design.T * (weight * fitted * (1 - fitted))) @ design)
+    if sample.plain:
+        se = math.sqrt(inverse[1, 1])
+    else:
+        influence = (design @ inverse[1]) * (points.y - fitted)
+        se = spread(sample.bootstrap.total(sample.weighted(influence[points.of_row])))
+    slope = float(line[1])
+    return Estimate(slope, slope - sample.z * se, slope + sample.z * se, se=se)
+
+
+def observed_share(sample: Sample) -> Estimate:
+    share = rate(Decisions(sample, np.zeros_like(sample.y_true)), [FN], [TN])
+    assert share is not None
+    return share
+
+
+def observed_over_expected(sample: Sample, probability: Floats) -> Estimate | None:
+    expected, observed = sample.mean(probability), observed_share(sample)
+    if not expected or not observed.value:
+        return None
+    value = observed.value / expected
+    se = spread(sample.mean_draws(sample.y_true / observed.value - probability / expected))
+    return Estimate(value, value * math.exp(-sample.z * se), value * math.exp(min(sample.z * se, 50)))
+
+
+def reliability(sample: Sample, probability: Floats) -> list[tuple[float, Estimate]]:
+    """Mean score and observed share, in bins that each expect about as many events.
+
+    These are quantiles weighted by the score: plain quantiles would put nearly every event
+    of a rare class into the top bin.
+    """
+    bins = int(np.clip(min(sample.y_true.sum(), (~sample.y_true).sum()) // 10, 3, 10))
+    ordered = np.sort(probability[:: len(probability) // EXACT_ROWS + 1])
+    expected = np.cumsum(ordered)
+    edges = np.unique(ordered[np.searchsorted(expected, expected[-1] * np.arange(1, bins) / bins)])
+    bin_of = np.searchsorted(edges, probability).astype(np.int8)
+    found = []
+    for index in range(len(edges) + 1):
+        rows = np.flatnonzero(bin_of == index)
+        if len(rows):
+            inside = sample.take(rows)
+            found.append((inside.mean(probability[rows]), observed_share(inside)))
+    return found

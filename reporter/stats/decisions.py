@@ -1,0 +1,176 @@
+"""Counts of right and wrong decisions, and the measures that follow from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reporter.stats.arrays import Z95, Z95_ONE_SIDED, Bools, Estimate, Floats, Ints, ratio
+from reporter.stats.bootstrap import DRAWS, percentile_interval
+from reporter.stats.intervals import combine, wilson
+from reporter.stats.sample import Sample
+
+TN, FP, FN, TP = range(4)
+
+# Each rate: the cells that count for it, and the rest of its denominator.
+RATES = {
+    "accuracy": ([TP, TN], [FP, FN]),
+    "recall": ([TP], [FN]),
+    "precision": ([TP], [FP]),
+    "specificity": ([TN], [FP]),
+    "negative_predictive_value": ([TN], [FN]),
+    "false_alarm_rate": ([FP], [TN]),
+    "alert_rate": ([TP, FP], [TN, FN]),
+    "event_rate": ([TP, FN], [TN, FP]),
+}
+
+
+def measures_of(totals: Floats) -> dict[str, Floats]:
+    """Every measure of (..., 4) totals in the order TN, FP, FN, TP; NaN where undefined."""
+    tn, fp, fn, tp = np.moveaxis(totals, -1, 0)
+    measures = {
+        name: ratio(totals[..., hits].sum(-1), totals[..., hits + rest].sum(-1))
+        for name, (hits, rest) in RATES.items()
+    }
+    return measures | {
+        "balanced_accuracy": (measures["recall"] + measures["specificity"]) / 2,
+        "f1": ratio(2 * tp, 2 * tp + fp + fn),
+        "other_f1": ratio(2 * tn, 2 * tn + fp + fn),
+        "mcc": ratio(tp * tn - fp * fn, np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))),
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    """Which rows of a sample were flagged."""
+
+    sample: Sample
+    flagged: Bools
+
+    @cached_property
+    def cell(self) -> Ints:
+        return self.sample.y_true.view(np.int8) * np.int8(2) + self.flagged.view(np.int8)
+
+    @cached_property
+    def rows(self) -> Floats:
+        return np.array([np.count_nonzero(self.cell == cell) for cell in range(4)], dtype=float)
+
+    @cached_property
+    def totals(self) -> Floats:
+        return self.rows if self.sample.weight is None else self._sum(self.sample.weight)
+
+    @cached_property
+    def squares(self) -> Floats:
+        return self.rows if self.sample.weight is None else self._sum(self.sample.weight**2)
+
+    def _sum(self, amount: Floats) -> Floats:
+        return np.bincount(self.cell, amount, 4).astype(float)
+
+    @cached_property
+    def by_cluster(self) -> Floats | None:
+        """Clusters x cells."""
+        cluster = self.sample.cluster
+        if cluster is None:
+            return None
+        size = 4 * (int(cluster.max(initial=0)) + 1)
+        return np.bincount(cluster * 4 + self.cell, self.sample.weight, size).reshape(-1, 4).astype(float)
+
+    @cached_property
+    def draws(self) -> Floats:
+        return self.sample.bootstrap.totals(self.cell, 4, self.sample.weight)
+
+    @cached_property
+    def prior(self) -> Floats:
+        """Half a row in each cell (Jeffreys), so that an empty cell is not taken as certain."""
+        weights = [self.typical_weight([cell]) for cell in range(4)]
+        return np.random.default_rng(0).gamma(0.5, size=(DRAWS, 4)) * weights
+
+    def typical_weight(self, cells: list[int]) -> float:
+        """The weight of one row of these cells or, if they are empty, of their class."""
+        for among in (cells, [*cells, *(cell ^ 1 for cell in cells)]):
+            if self.totals[among].sum():
+                return float(self.squares[among].sum() / self.totals[among].sum())
+        return 1.0
+
+    @cached_property
+    def row_costs(self) -> Floats:
+        assert self.sample.costs is not None
+        miss, alarm = self.sample.costs
+        return np.where(self.cell == FN, miss, 0.0) + np.where(self.cell == FP, alarm, 0.0)
+
+    @cached_property
+    def cost(self) -> float:
+        return self.sample.mean(self.row_costs)
+
+
+def rate(decisions: Decisions, hits: list[int], rest: list[int]) -> Estimate | None:
+    """A share with Wilson's interval, on the number of independent rows that it is worth.
+
+    Each side is counted in rows of its own typical weight and the odds are scaled back, which
+    is exact when weights differ only by class. Clusters shrink both counts by the design effect.
+    """
+    sides = np.array([decisions.totals[hits].sum(), decisions.totals[rest].sum()])
+    if not sides.sum():
+        return None
+    units = np.array([decisions.typical_weight(hits), decisions.typical_weight(rest)])
+    counts = sides / units
+    trials = counts.sum() / _design_effect(decisions, hits, rest, counts)
+
+    def bounds(z: float) -> list[float]:
+        ends = wilson(counts[0] / counts.sum(), trials, z)
+        return [float(end * units[0] / (end * units[0] + (1 - end) * units[1])) for end in ends]
+
+    low, high = bounds(Z95)
+    value = float(sides[0] / sides.sum())
+    return Estimate(value, low, high, at_most=bounds(Z95_ONE_SIDED)[1], trials=float(trials))
+
+
+def _design_effect(decisions: Decisions, hits: list[int], rest: list[int], counts: Floats) -> float:
+    """How many times clustering multiplies the variance of the log-odds."""
+    if decisions.by_cluster is None:
+        return 1.0
+    a, b = decisions.by_cluster[:, hits].sum(1), decisions.by_cluster[:, rest].sum(1)
+    # Rows that agree within every cluster give the largest effect there can be.
+    most = float(counts.sum() * ((a + b) @ (a + b)) / (a + b).sum() ** 2)
+    if not counts.all():
+        return max(most, 1.0)
+    effect = float(((a / a.sum() - b / b.sum()) ** 2).sum() / (1 / counts).sum())
+    return max(effect * (decisions.sample.z / Z95) ** 2, 1.0)
+
+
+def decision_estimates(decisions: Decisions) -> dict[str, Estimate | None]:
+    """Every measure of a set of decisions; None where it is undefined."""
+    found = {name: rate(decisions, *cells) for name, cells in RATES.items()}
+    recall, specificity = found["recall"], found["specificity"]
+    mcc = float(measures_of(decisions.totals)["mcc"])
+    smoothed = decisions.draws + decisions.prior
+    events_are_rarer = decisions.totals[[TP, FN]].sum() <= decisions.totals[[TN, FP]].sum()
+    found |= {
+        "baseline_accuracy": rate(decisions, *RATES["event_rate"][:: -1 if events_are_rarer else 1]),
+        "balanced_accuracy": recall and specificity and combine(recall, specificity, (0.5, 0.5)),
+        "f1": _f1(rate(decisions, [TP], [FP, FN])),
+        "other_f1": _f1(rate(decisions, [TN], [FP, FN])),
+        "mcc": None
+        if np.isnan(mcc)
+        else percentile_interval(mcc, measures_of(smoothed)["mcc"], decisions.sample.z),
+    }
+    if (costs := decisions.sample.costs) is not None:
+        unseen = decisions.prior[:, FN] * np.mean(costs[0]) + decisions.prior[:, FP] * np.mean(costs[1])
+        draws = decisions.sample.mean_draws(decisions.row_costs) + unseen / decisions.sample.total
+        found["cost"] = percentile_interval(decisions.cost, draws, decisions.sample.z)
+        found["baseline_cost"] = Estimate(cost_without_model(decisions.sample))
+    return found
+
+
+def cost_without_model(sample: Sample) -> float:
+    """The cheaper of flagging no one and flagging everyone."""
+    return min(Decisions(sample, np.full_like(sample.y_true, flag)).cost for flag in (False, True))
+
+
+def _f1(jaccard: Estimate | None) -> Estimate | None:
+    """F1 is 2J / (1 + J) for the share J = TP / (TP + FP + FN), so J's interval carries over."""
+    if jaccard is None:
+        return None
+    assert jaccard.low is not None and jaccard.high is not None
+    value, low, high = (2 * j / (1 + j) for j in (jaccard.value, jaccard.low, jaccard.high))
+    return Estimate(value, low, high)

@@ -1,0 +1,104 @@
+"""How well scores separate events from other rows, with intervals."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reporter.stats.arrays import Z95, Estimate, Floats, ratio, thinned
+from reporter.stats.bootstrap import spread
+from reporter.stats.intervals import logit_interval, newcombe_auc, wilson
+from reporter.stats.ranking import Ranking, average_precision, outranked, rank, roc_auc
+from reporter.stats.sample import Sample
+
+FEW_EVENTS = 100  # below this, DeLong's interval alone covers too rarely
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """A sample with a score for each row."""
+
+    sample: Sample
+    y_score: Floats
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return rank(self.sample, self.y_score)
+
+    @property
+    def has_both_classes(self) -> bool:
+        return bool(self.ranking.events.total and self.ranking.others.total)
+
+    @cached_property
+    def draws(self) -> dict[str, Floats]:
+        """Bootstrap draws of both areas. They serve for spread only, so scores are banded."""
+        steps = thinned(self.ranking.steps, 200)
+        # Odd bands hold a step itself, even bands what lies between two.
+        band = np.searchsorted(steps, self.y_score) + np.searchsorted(steps, self.y_score, "right")
+        bands = 2 * len(steps) + 1
+        totals = self.sample.bootstrap.totals(
+            band + bands * self.sample.y_true, 2 * bands, self.sample.weight
+        )
+        others, events = totals[:, :bands][:, ::-1], totals[:, bands:][:, ::-1]
+        fp, tp = others.cumsum(1), events.cumsum(1)
+        return {
+            "roc_auc": ratio((others * (tp - events / 2)).sum(1), tp[:, -1] * fp[:, -1]),
+            "average_precision": ratio((events * ratio(tp, tp + fp, 0)).sum(1), tp[:, -1]),
+        }
+
+
+def delong_se(ranking: Ranking) -> float | None:
+    """DeLong, DeLong and Clarke-Pearson (1988), for rows of equal weight."""
+    events, others = ranking.events.scores, ranking.others.scores
+    if min(len(events), len(others)) < 2:
+        return None
+    # Other rows between two event scores share one placement, so they are counted, not visited.
+    steps = ranking.steps
+    edges = np.column_stack([np.searchsorted(others, steps), np.searchsorted(others, steps, "right")])
+    starts = np.append(0, edges.ravel())
+    sizes = np.diff(starts, append=len(others))
+    placements = outranked(ranking.events, others[starts[sizes > 0]])
+    among_others = np.cov(placements, fweights=sizes[sizes > 0])
+    among_events = outranked(ranking.others, events).var(ddof=1)
+    return math.sqrt(among_events / len(events) + among_others / len(others))
+
+
+def auc_estimate(scored: Scored) -> Estimate:
+    sample, auc = scored.sample, roc_auc(scored.ranking)
+    plain_se = delong_se(scored.ranking) if sample.weight is None else None
+    se = (plain_se or 0.0) if sample.plain else spread(scored.draws["roc_auc"])
+    low, high = logit_interval(auc, se, sample.z)
+    sizes = [sample.effective(rows) for rows in (sample.y_true, ~sample.y_true)]
+    if se == 0:
+        sizes = [sample.effective(rows, by_cluster=True) for rows in (sample.y_true, ~sample.y_true)]
+    if min(sizes) < FEW_EVENTS or se == 0:
+        wider = newcombe_auc(auc, sizes[0], sizes[1])
+        low, high = min(low, wider[0]), max(high, wider[1])
+    return Estimate(auc, low, high, se=se if plain_se is None else plain_se)
+
+
+def average_precision_estimate(scored: Scored) -> Estimate:
+    """The logit interval of Boyd, Eng and Page (2013), widened to the bootstrap's if rows are unequal."""
+    sample, value = scored.sample, average_precision(scored.ranking)
+    if value > 1 - 1e-12:
+        return Estimate(value, *wilson(1.0, sample.effective(sample.y_true, by_cluster=True)))
+    se = math.sqrt(value * (1 - value) / sample.effective(sample.y_true))
+    if not sample.plain:
+        se = max(se, spread(scored.draws["average_precision"]) * sample.z / Z95)
+    low, high = logit_interval(value, se)
+    # Within one event of 0 or 1 the logit scale stretches without limit; Wilson's bound does not.
+    trials = value * (1 - value) / se**2
+    if trials * (1 - value) < 1:
+        low = wilson(value, trials)[0]
+    if trials * value < 1:
+        high = wilson(value, trials)[1]
+    return Estimate(value, low, high)
+
+
+def paired_delong_se(a: Scored, b: Scored) -> float:
+    """The standard error of the difference of two AUCs on the same rows of equal weight."""
+    y_true = a.sample.y_true
+    events = outranked(a.ranking.others, a.y_score[y_true]) - outranked(b.ranking.others, b.y_score[y_true])
+    others = outranked(a.ranking.events, a.y_score[~y_true]) - outranked(b.ranking.events, b.y_score[~y_true])
+    return math.sqrt(sum(gaps.var(ddof=1) / len(gaps) for gaps in (events, others) if len(gaps) > 1))

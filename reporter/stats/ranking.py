@@ -1,0 +1,159 @@
+"""Scores sorted once for each class; every curve and count is then a binary search."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from reporter.stats.arrays import Bools, Floats, thinned
+from reporter.stats.sample import Amount, Sample, part
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Rising scores, with an amount for each row that can be summed above any score."""
+
+    scores: Floats
+    amounts: Amount
+
+    @cached_property
+    def _from_top(self) -> Floats:
+        return np.append(np.cumsum(np.asarray(self.amounts)[::-1])[::-1], 0.0)
+
+    def at_least(self, threshold: Amount, strictly: bool = False) -> Floats:
+        start = np.searchsorted(self.scores, threshold, "right" if strictly else "left")
+        if isinstance(self.amounts, np.ndarray):
+            return np.asarray(self._from_top[start])
+        return np.asarray((len(self.scores) - start) * self.amounts, dtype=float)
+
+    @cached_property
+    def total(self) -> float:
+        return float(self.at_least(-np.inf))
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    events: Tally
+    others: Tally
+    costs: tuple[Tally, Tally] | None  # of missing each event, of flagging each other row
+
+    @property
+    def total(self) -> float:
+        return self.events.total + self.others.total
+
+    @cached_property
+    def steps(self) -> Floats:
+        """The events' distinct scores, rising: the only places where recall changes."""
+        scores = self.events.scores
+        return scores[np.append(True, scores[1:] != scores[:-1])] if len(scores) else scores
+
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        ends = [end for tally in (self.events, self.others) for end in thinned(tally.scores, 2)]
+        return float(min(ends)), float(max(ends))
+
+    @cached_property
+    def coarse(self) -> bool:
+        """Whether the scores take two values at most, so that no curve can be drawn."""
+        low, high = self.span
+        return bool(low == high or self.alerts(low, strictly=True) == self.alerts(high))
+
+    def alerts(self, threshold: Amount, strictly: bool = False) -> Floats:
+        return self.events.at_least(threshold, strictly) + self.others.at_least(threshold, strictly)
+
+    def cost(self, threshold: Amount) -> Floats:
+        """The mean cost per row of flagging from `threshold` up."""
+        assert self.costs is not None
+        misses, alarms = self.costs
+        return (misses.total - misses.at_least(threshold) + alarms.at_least(threshold)) / self.total
+
+    def cutoff(self, k: float) -> float:
+        """The score of the k-th row from the top."""
+        found = self.span[0]
+        for tally in (self.events, self.others):
+            reaching = bisect_left(tally.scores, True, key=lambda score: bool(self.alerts(score) < k))
+            if reaching:
+                found = max(found, float(tally.scores[reaching - 1]))
+        return found
+
+
+def rank(sample: Sample, y_score: Floats, among: Bools | None = None) -> Ranking:
+    """Sort the sample's scores, or those of the rows `among`."""
+    return rank_plain(sample.y_true, y_score, sample.weight, sample.costs, among)
+
+
+def rank_plain(
+    y_true: Bools,
+    y_score: Floats,
+    sample_weight: Floats | None = None,
+    row_costs: tuple[Amount, Amount] | None = None,
+    among: Bools | None = None,
+) -> Ranking:
+    weight = 1.0 if sample_weight is None else sample_weight
+    counts, costs = [], []
+    for side, rows in enumerate((y_true, ~y_true)):
+        rows = rows if among is None else rows & among
+        scores = y_score[rows]
+        amounts = [part(weight, rows)]
+        if row_costs is not None:
+            amounts.append(amounts[0] * part(row_costs[side], rows))
+        # Sorting in place is several times faster than finding the order.
+        if any(isinstance(amount, np.ndarray) for amount in amounts):
+            order = np.argsort(scores)
+            scores, amounts = scores[order], [part(amount, order) for amount in amounts]
+        else:
+            scores.sort()
+        counts.append(Tally(scores, amounts[0]))
+        costs += [Tally(scores, amount) for amount in amounts[1:]]
+    return Ranking(counts[0], counts[1], (costs[0], costs[1]) if costs else None)
+
+
+def average_precision(ranking: Ranking) -> float:
+    """Step-wise, with tied scores moving together."""
+    caught = ranking.events.at_least(ranking.steps)
+    gained = caught - np.append(caught[1:], 0.0)
+    return min(float(gained @ (caught / ranking.alerts(ranking.steps)) / ranking.events.total), 1.0)
+
+
+def outranked(tally: Tally, y_score: Floats) -> Floats:
+    """The share of the tally that each score beats, a tie counting half."""
+    return 1 - (tally.at_least(y_score) + tally.at_least(y_score, strictly=True)) / (2 * tally.total)
+
+
+def roc_auc(ranking: Ranking) -> float:
+    caught = ranking.events.at_least(ranking.steps)
+    gained = caught - np.append(caught[1:], 0.0)
+    return min(float(gained @ outranked(ranking.others, ranking.steps) / ranking.events.total), 1.0)
+
+
+class Hits(NamedTuple):
+    """Events among the top k, where ties at the edge may fall either way."""
+
+    expected: float
+    worst: float
+    best: float
+
+
+def top_hits(ranking: Ranking, k: float) -> Hits:
+    cutoff = ranking.cutoff(k)
+    sure = float(ranking.events.at_least(cutoff, strictly=True))
+    above = float(ranking.alerts(cutoff, strictly=True))
+    tied, tied_events = float(ranking.alerts(cutoff)) - above, float(ranking.events.at_least(cutoff)) - sure
+    places = min(k - above, tied)
+    return Hits(
+        sure + places * tied_events / tied,
+        sure + max(places - (tied - tied_events), 0.0),
+        sure + min(places, tied_events),
+    )
+
+
+def chart_thresholds(ranking: Ranking) -> Floats:
+    """A few hundred thresholds that trace every curve, on a plain or a log axis."""
+    others = ranking.others.scores
+    from_top = np.geomspace(1, len(others), 50).round().astype(int)
+    even = np.linspace(*ranking.span, 51)
+    return np.unique(
+        np.concatenate([thinned(ranking.steps, 150), thinned(others, 50), others[-from_top], even])
+    )

@@ -1,0 +1,128 @@
+"""Out-of-fold scores for a model under each strategy and ratio."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import delayed
+
+from reporter.data.dataset import Dataset
+from reporter.models.learner import Learner
+from reporter.settings import Settings
+from reporter.stats.arrays import Ints
+from reporter.training.fitting import Failure, Fit, Variant, fit, prepare
+from reporter.training.folds import Folds
+from reporter.training.scores import Scores, scores_of
+from reporter.training.strategies import Strategy
+from reporter.training.workers import Workers
+
+LEAST_CHANGE = 1.02  # a ratio this near the file's own is no other experiment
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    ratio: float | None
+    repeats: list[Scores]
+    training_rows: Ints  # fold x class in the first repeat, after resampling
+    unconverged: int
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """The rows and folds on which models are trained, and what each strategy gave."""
+
+    dataset: Dataset
+    folds: list[Folds]
+    settings: Settings
+    workers: Workers
+    runs: dict[str, list[Run] | Failure] = field(default_factory=dict)
+
+
+def run_strategies(
+    study: Study, learner: Learner, inputs: pd.DataFrame, strategies: Sequence[Strategy]
+) -> dict[str, list[Run] | Failure]:
+    """Each strategy's runs, one for each ratio that worked, or why there are none."""
+    plans = {strategy.name: _variants(study, learner, strategy) for strategy in strategies}
+    variants = [variant for plan in plans.values() if isinstance(plan, list) for variant in plan]
+    results = dict(zip(variants, cross_validate(study, [learner], inputs, variants), strict=True))
+    found: dict[str, list[Run] | Failure] = {}
+    for name, plan in plans.items():
+        outcomes = [plan] if isinstance(plan, Failure) else [results[variant] for variant in plan]
+        failures = [outcome for outcome in outcomes if isinstance(outcome, Failure)]
+        found[name] = [outcome for outcome in outcomes if isinstance(outcome, Run)] or failures[0]
+    return found
+
+
+def _variants(study: Study, learner: Learner, strategy: Strategy) -> list[Variant] | Failure:
+    if strategy.needs_weights and learner.weight_keyword is None:
+        return Failure("takes-no-weights")
+    if strategy.sizes is None:
+        return [Variant(strategy)]
+    variants = []
+    for ratio in sorted(set(study.settings.ratios)):
+        pairs = [
+            (outcome.counts, strategy.sizes(outcome.counts, ratio))
+            for outcome in study.dataset.target.outcomes
+        ]
+        if any((np.maximum(old, new) > LEAST_CHANGE * np.minimum(old, new)).any() for old, new in pairs):
+            variants.append(Variant(strategy, ratio))
+    return variants or Failure("already-balanced")
+
+
+def cross_validate(
+    study: Study, learners: Sequence[Learner], inputs: pd.DataFrame, variants: Sequence[Variant]
+) -> list[Run | Failure]:
+    """A run for each learner and variant, in that order."""
+    dataset, outcomes = study.dataset, study.dataset.target.outcomes
+    splits = [
+        (repeat, *split)
+        for repeat, folds in enumerate(study.folds)
+        for split in folds.splits(dataset.cluster)
+    ]
+    # Weights of mean 1 leave a model's penalty as strong as its author set it.
+    weight = None if dataset.weight is None else dataset.weight / dataset.weight.mean()
+
+    def calls() -> Iterator[Any]:
+        for number, (_, _, train, test) in enumerate(splits):
+            rows = inputs.iloc[train], inputs.iloc[test]
+            for outcome in outcomes:
+                y, classes = outcome.codes[train].astype(np.intp), len(outcome.classes)
+                for learner in learners if variants else ():
+                    fold = prepare(learner, *rows, y, classes, None if weight is None else weight[train])
+                    for variant in variants:
+                        yield delayed(fit)(fold, variant, (study.settings.seed, 3, number))
+
+    width = len(learners) * len(variants)
+    fits = list(study.workers.run(calls(), len(splits) * len(outcomes) * width))
+    return [_assemble(study, splits, fits[run::width], variants[run % len(variants)]) for run in range(width)]
+
+
+def _assemble(
+    study: Study, splits: list[tuple[int, int, Ints, Ints]], results: list[Fit | Failure], variant: Variant
+) -> Run | Failure:
+    """Put the fits' answers back in row order; `results` go by split, then by outcome."""
+    for result in results:
+        if isinstance(result, Failure):
+            return result
+    fits = [result for result in results if isinstance(result, Fit)]
+    target = study.dataset.target
+    by_split = [
+        fits[start : start + len(target.outcomes)] for start in range(0, len(fits), len(target.outcomes))
+    ]
+    parts = [scores_of([one.prediction for one in group], target) for group in by_split]
+    scored, probability = all(p.score is not None for p in parts), all(p.probability for p in parts)
+    shape = target.truth.shape
+    repeats = [
+        Scores(np.zeros(shape) if scored else None, np.zeros(shape, bool), probability) for _ in study.folds
+    ]
+    training_rows = np.zeros((study.folds[0].count, len(target.outcomes[0].classes)), dtype=int)
+    for (repeat, fold, _, test), group, part in zip(splits, by_split, parts, strict=True):
+        whole = repeats[repeat]
+        whole.flagged[:, test] = part.flagged
+        if whole.score is not None and part.score is not None:
+            whole.score[:, test] = part.score
+        if repeat == 0:
+            training_rows[fold] = group[0].rows
+    return Run(variant.ratio, repeats, training_rows, sum(not one.converged for one in fits))

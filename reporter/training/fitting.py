@@ -1,0 +1,154 @@
+"""One fit: rebalance a fold's training rows, train a copy of the model, score the test rows."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import ThreadpoolController
+
+from reporter.models.learner import Learner, Prediction, predict
+from reporter.stats.arrays import Floats, Ints
+from reporter.training.points import CannotRun
+from reporter.training.strategies import Rows, Strategy
+
+
+@dataclass(frozen=True)
+class Variant:
+    strategy: Strategy
+    ratio: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A fold after the steps that all strategies share."""
+
+    learner: Learner
+    labels: Any
+    rows: Rows  # what samplers work on
+    finisher: Any
+    train: Any  # the same rows, ready for the classifier
+    test: Any
+
+
+class Fit(NamedTuple):
+    prediction: Prediction
+    rows: Ints  # of each class, as trained on
+    converged: bool
+
+
+class Failure(NamedTuple):
+    reason: str
+    detail: str | None = None
+
+
+_threads = cache(ThreadpoolController)
+
+
+@contextmanager
+def _quiet_single_thread() -> Iterator[list[warnings.WarningMessage]]:
+    """One thread for each fit: cores are not oversubscribed, and sums do not depend on --jobs."""
+    with _threads().limit(limits=1), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        yield caught
+
+
+def prepare(
+    learner: Learner, train: pd.DataFrame, test: pd.DataFrame, y: Ints, classes: int, weight: Floats | None
+) -> Prepared | Failure:
+    labels = np.arange(classes) if learner.labels is None else learner.labels
+    try:
+        with _quiet_single_thread():
+            _, train, test = _fit_step(learner.encoder, train, test, labels[y])
+            finisher, finished, test = _fit_step(learner.finisher, train, test, labels[y])
+    except Exception as error:  # a user's transformer may raise anything
+        return Failure("error", type(error).__name__)
+    return Prepared(learner, labels, Rows(train, y, weight), finisher, finished, test)
+
+
+def _fit_step(step: Any, train: Any, test: Any, y: Any) -> tuple[Any, Any, Any]:
+    if step is None:
+        return None, train, test
+    step = clone(step)
+    return step, step.fit_transform(train, y), step.transform(test)
+
+
+def fit(fold: Prepared | Failure, variant: Variant, seed: tuple[int, ...]) -> Fit | Failure:
+    if isinstance(fold, Failure):
+        return fold
+    sizes = np.bincount(fold.rows.y, minlength=len(fold.labels))
+    if variant.strategy.sizes is not None and variant.ratio is not None:
+        sizes = variant.strategy.sizes(sizes, variant.ratio)
+    try:
+        with _quiet_single_thread() as caught:
+            sets = variant.strategy.resample(fold.rows, sizes, np.random.default_rng(seed))
+            predictions = [_train_and_score(fold, rows) for rows in sets]
+    except CannotRun as error:
+        return Failure(str(error))
+    except Exception as error:
+        # Only its type is kept: a library's message may quote the data, and reports travel.
+        return Failure("error", type(error).__name__)
+    converged = not any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
+    return Fit(_averaged(predictions), np.bincount(sets[0].y, minlength=len(sizes)), converged)
+
+
+def _train_and_score(fold: Prepared, rows: Rows) -> Prediction:
+    learner, inputs, y, weight = fold.learner, fold.train, rows.y, rows.weight
+    if rows.inputs is not fold.rows.inputs:
+        inputs = rows.inputs if fold.finisher is None else fold.finisher.transform(rows.inputs)
+    elif rows.index is not None:
+        index = rows.index
+        if learner.copies_as_weights and len(index) > len(fold.rows.y):
+            weight = np.bincount(index, weight, len(fold.rows.y)).astype(float)
+            index = np.flatnonzero(weight)
+            y, weight = fold.rows.y[index], weight[index]
+        inputs = _select(inputs, index)
+
+    # A class of a row or two may be absent from a fold's training rows: it then scores nothing.
+    present = np.flatnonzero(np.bincount(y))
+    scores = np.zeros((fold.test.shape[0], len(fold.labels)))
+    if len(present) == 1:
+        scores[:, present] = 1.0
+        return Prediction(scores, scores.argmax(axis=1), probability=True)
+    weights = {learner.weight_keyword: weight} if learner.weight_keyword and weight is not None else {}
+    model = clone(learner.classifier).fit(inputs, fold.labels[y], **weights)
+    if learner.cut_at_half:
+        scores[:, present] = model.predict_proba(fold.test)
+        return Prediction(scores, _largest(scores), probability=True)
+    answer = predict(model, fold.test, fold.labels[present])
+    if answer.scores is None:
+        return Prediction(None, present[answer.decisions], probability=False)
+    scores[:] = 0.0 if answer.probability else answer.scores.min()
+    scores[:, present] = answer.scores
+    return Prediction(scores, present[answer.decisions], answer.probability)
+
+
+def _select(inputs: Any, index: Ints) -> Any:
+    if isinstance(inputs, pd.DataFrame):
+        return inputs.iloc[index]
+    return inputs.tocsr()[index] if sparse.issparse(inputs) else inputs[index]
+
+
+def _largest(scores: Floats) -> Any:
+    """The likeliest class; of two, the event from 0.5 up."""
+    return (scores[:, 1] >= 0.5).astype(np.intp) if scores.shape[1] == 2 else scores.argmax(axis=1)
+
+
+def _averaged(predictions: list[Prediction]) -> Prediction:
+    if len(predictions) == 1:
+        return predictions[0]
+    first = predictions[0]
+    if first.scores is None:
+        votes = np.eye(max(p.decisions.max() for p in predictions) + 1)[[p.decisions for p in predictions]]
+        return Prediction(None, votes.sum(axis=0).argmax(axis=1), probability=False)
+    scores = np.mean([p.scores for p in predictions if p.scores is not None], axis=0)
+    return Prediction(
+        scores, _largest(scores) if first.probability else scores.argmax(axis=1), first.probability
+    )

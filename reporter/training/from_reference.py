@@ -1,0 +1,92 @@
+"""Scores from a model that the audit trains."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reporter.data.dataset import Dataset
+from reporter.errors import InputError
+from reporter.models.encoding import feature_frame
+from reporter.models.reference import reference_learners
+from reporter.record.study import ThresholdSource
+from reporter.settings import Settings
+from reporter.stats.arrays import Floats
+from reporter.stats.ranking import average_precision, rank_plain
+from reporter.stats.significance import corrected_t_test
+from reporter.training.cross_validation import Run, Study, cross_validate, run_strategies
+from reporter.training.fitting import Failure, Variant
+from reporter.training.folds import make_folds
+from reporter.training.scoring import Answers, Scoring
+from reporter.training.strategies import NONE, find_strategies
+from reporter.training.workers import Workers
+
+
+def score_with_reference(dataset: Dataset, settings: Settings, workers: Workers) -> Scoring:
+    if not dataset.features:
+        raise InputError(
+            f"{dataset.table.name} has no column to learn from: each is the target, has another role, or is "
+            "an identifier or a constant. To audit predictions that are in the file, give --score or --prediction."
+        )
+    threshold, source = probability_cut(dataset, settings.threshold)
+    folds = make_folds(dataset, settings, training=True)
+    if not folds:
+        untrained = Answers(settings.reference_model or "none", None, threshold, source)
+        return Scoring(dataset, "reference", untrained, "out-of-fold", None)
+
+    inputs = feature_frame(dataset.features).iloc[dataset.rows]
+    learners = reference_learners(settings.reference_model, inputs, settings.seed)
+    study = Study(dataset, folds, settings, workers)
+    results = cross_validate(study, learners, inputs, [Variant(NONE)])
+    runs = {learner: run for learner, run in zip(learners, results, strict=True) if isinstance(run, Run)}
+    if not runs:
+        assert isinstance(results[0], Failure)
+        raise InputError(
+            f"The reference model could not be trained on {dataset.table.name} ({results[0].detail}). "
+            "Leave out columns of free text or extreme numbers with --drop, or use fewer --folds."
+        )
+    chosen, *rivals = runs
+    if rivals and _clearly_better(study, runs[rivals[0]], runs[chosen]):
+        chosen = rivals[0]
+    study.runs[NONE.name] = [runs[chosen]]
+    study.runs.update(run_strategies(study, chosen, inputs, find_strategies(settings.strategies)[1:]))
+
+    headline = Answers(chosen.name, runs[chosen].repeats[0].cut_at(threshold), threshold, source)
+    if chosen.name == "boosting" and any(column.kind == "text" for column in dataset.features):
+        dataset = dataset.using([column.name for column in dataset.features if column.kind != "text"])
+        headline = replace(headline, remarks=("text-left-out",))
+    benchmarks = {learner.name: run.repeats[0].cut_at(threshold) for learner, run in runs.items()}
+    return Scoring(dataset, "reference", headline, "out-of-fold", folds[0], study, benchmarks=benchmarks)
+
+
+def probability_cut(dataset: Dataset, declared: float | None) -> tuple[float | None, ThresholdSource]:
+    """The rule for probabilities that come with no decisions."""
+    if dataset.target.task == "multiclass":
+        return None, "largest-score"
+    if declared is not None and not 0 <= declared <= 1:
+        raise InputError(
+            f"--threshold is {declared:g}, but the scores are probabilities. Give a value from 0 to 1."
+        )
+    return (0.5, "assumed") if declared is None else (declared, "declared")
+
+
+def _clearly_better(study: Study, complex_run: Run, simple_run: Run) -> bool:
+    """By more than one standard error of average precision."""
+    gain = corrected_t_test(_by_fold(study, complex_run) - _by_fold(study, simple_run), study.folds[0].count)
+    return gain.se is not None and gain.value > gain.se
+
+
+def _by_fold(study: Study, run: Run) -> Floats:
+    weight, found = study.dataset.weight, []
+    for folds, scores in zip(study.folds, run.repeats, strict=True):
+        assert scores.score is not None
+        for fold in range(folds.count):
+            rows = folds.of_row == fold
+            areas = [
+                average_precision(
+                    rank_plain(y_true[rows], y_score[rows], None if weight is None else weight[rows])
+                )
+                for y_true, y_score in zip(study.dataset.target.truth, scores.score, strict=True)
+                if y_true[rows].any()
+            ]
+            found.append(np.mean(areas) if areas else np.nan)
+    return np.array(found)

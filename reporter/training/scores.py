@@ -1,0 +1,38 @@
+"""What every kind of input comes to: a score and a decision for each row and event."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reporter.data.events import Target
+from reporter.models.learner import Prediction
+from reporter.stats.arrays import Bools, Floats, Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    score: Floats | None  # events x rows; None where there are only decisions
+    flagged: Bools  # events x rows
+    probability: bool
+
+    def take(self, rows: Rows) -> "Scores":
+        return Scores(
+            None if self.score is None else self.score[:, rows], self.flagged[:, rows], self.probability
+        )
+
+    def cut_at(self, threshold: float | None) -> "Scores":
+        if threshold is None or self.score is None:
+            return self
+        return replace(self, flagged=self.score >= threshold)
+
+
+def scores_of(predictions: Sequence[Prediction], target: Target) -> Scores:
+    """From one prediction for each of the target's outcomes."""
+    pairs = [(predictions[event.outcome], event.code) for event in target.events]
+    columns = [answer.scores[:, code] for answer, code in pairs if answer.scores is not None]
+    return Scores(
+        np.array(columns) if len(columns) == len(pairs) else None,
+        np.array([answer.decisions == code for answer, code in pairs]),
+        all(answer.probability for answer in predictions),
+    )

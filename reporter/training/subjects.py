@@ -1,0 +1,96 @@
+"""Deciding what the headline describes, and obtaining its scores."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+from reporter.data.dataset import Dataset, make_dataset
+from reporter.data.table import Column, Table
+from reporter.data.training_file import compare_with_training, overlaps
+from reporter.errors import InputError
+from reporter.models.loading import FittedModel
+from reporter.record.data import TrainingFile
+from reporter.record.study import Independence
+from reporter.settings import Settings
+from reporter.training.folds import make_folds
+from reporter.training.from_columns import read_answers
+from reporter.training.from_model import bind_to, challenge_with_model, own_answers, score_with_model
+from reporter.training.from_reference import score_with_reference
+from reporter.training.scoring import Answers, Scoring
+from reporter.training.workers import Progress, open_workers
+
+
+@dataclass(frozen=True, eq=False)
+class Supplied:
+    """What the user brought beside the data."""
+
+    model: FittedModel | None
+    train: Table | None
+    challengers: dict[str, FittedModel]
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return (self.model and self.model.feature_names) or ()
+
+
+def obtain_scores(dataset: Dataset, supplied: Supplied, settings: Settings, progress: Progress) -> Scoring:
+    bound = supplied.model and bind_to(dataset, supplied.model)
+    if bound or settings.has_scores:
+        dataset = dataset.using(bound.features if bound else ())
+    trained = _training_rows(dataset, supplied.train, settings)
+    training_file = supplied.train and compare_with_training(dataset, supplied.train, trained)
+    independence = _independence(dataset, training_file, settings)
+
+    # Challengers are tried now, so that a bad one is refused before the first fit.
+    columns = tuple(
+        map(partial(_challenge_with_column, dataset, settings), dataset.roles.named["--challenger"])
+    )
+    rivals = {name: bind_to(dataset, model) for name, model in supplied.challengers.items()}
+    for rival in rivals.values():
+        own_answers(rival, dataset, None)
+
+    with open_workers(settings, progress) as workers:
+        if bound:
+            scoring = score_with_model(bound, dataset, trained, independence, settings, workers)
+        elif settings.has_scores:
+            named = dataset.roles.named
+            answers = read_answers(dataset, named["--score"], named["--prediction"], settings.threshold)
+            folds = next(iter(make_folds(dataset, settings, training=False)), None)
+            scoring = Scoring(dataset, "scores", answers, independence, folds)
+        else:
+            scoring = score_with_reference(dataset, settings, workers)
+        models = tuple(challenge_with_model(name, rival, scoring) for name, rival in rivals.items())
+    return replace(scoring, training_file=training_file, challengers=columns + models)
+
+
+def _training_rows(dataset: Dataset, train: Table | None, settings: Settings) -> Dataset | None:
+    """The training file as something to refit on; None if it lacks the target or another column with a role."""
+    if train is None:
+        return None
+    only_in_data = dict.fromkeys(("drop", "by", "score", "prediction", "challenger"), ())
+    try:
+        trained = make_dataset(train, settings.model_copy(update=only_in_data), like=dataset.target)
+    except InputError:
+        return None
+    return trained.using([column.name for column in dataset.features if train.get(column.name)])
+
+
+def _independence(dataset: Dataset, training_file: TrainingFile | None, settings: Settings) -> Independence:
+    overlap = training_file and training_file.overlap
+    if overlap is None:
+        return "held-out" if settings.held_out else "unknown"
+    return "overlap" if overlaps(overlap, settings.triggers) else "training-file"
+
+
+def _challenge_with_column(dataset: Dataset, settings: Settings, column: Column) -> Answers:
+    if len(dataset.target.events) > 1 and (column.kind == "number" or dataset.target.task == "multilabel"):
+        raise InputError(
+            f"One column of scores, {column.name!r}, cannot challenge a model of several events. "
+            "Give a model file or, for multiclass, a column of predicted labels."
+        )
+    if column.kind != "number":
+        return read_answers(dataset, [], [column], None)
+    # A declared threshold carries over only between probabilities.
+    shared = all(
+        c.values.min() >= 0 and c.values.max() <= 1 for c in (column, *dataset.roles.named["--score"])
+    )
+    return read_answers(dataset, [column], [], settings.threshold if shared else None)
