@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -70,7 +71,7 @@ def _frame(scoring: Scoring) -> pd.DataFrame:
             frame[name] = values.astype("int64")
     labels = [target.label(event) for event in target.events]
     suffixes = [f"_{label}" for label in labels] if len(labels) > 1 else [""]
-    added: dict[str, object] = {"row": np.arange(1, dataset.table.rows + 1)[dataset.rows]}
+    added: dict[str, Any] = {"row": np.arange(1, dataset.table.rows + 1)[dataset.rows]}
     if scores.score is not None:
         added |= {f"score{suffix}": score for suffix, score in zip(suffixes, scores.score, strict=True)}
     if scoring.headline.predicted is not None:
@@ -81,6 +82,6 @@ def _frame(scoring: Scoring) -> pd.DataFrame:
         for suffix, event, flagged in zip(suffixes, target.events, scores.flagged, strict=True):
             classes = target.outcomes[event.outcome].classes
             added[f"prediction{suffix}"] = np.where(flagged, classes[event.code], classes[event.code == 0])
-    for name, values in added.items():
-        frame[f"audit_{name}" if name in map(str.casefold, frame.columns) else name] = values
+    for name, column in added.items():
+        frame[f"audit_{name}" if name in map(str.casefold, frame.columns) else name] = column
     return frame if scoring.folds is None else frame[scoring.folds.of_row >= 0]

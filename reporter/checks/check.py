@@ -24,7 +24,7 @@ class Check:
     caused_by: tuple[str, ...] = ()  # findings that, if raised too, explain this one
 
 
-def raised_if(condition: object, severity: Severity | None = None, **evidence: Any) -> Verdict:
+def raised_if(condition: object, severity: Severity | None = None, /, **evidence: Any) -> Verdict:
     return Verdict("raised", evidence, severity) if condition else Verdict("clear", evidence)
 
 

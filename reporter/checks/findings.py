@@ -1,12 +1,13 @@
 """Running every check, and the status that follows."""
 
 from reporter.checks import accuracy, honesty, performance, rows, stability
+from reporter.checks.check import Check
 from reporter.errors import InputError
 from reporter.record.audit import SEVERITIES, Figures, Finding, Severity, Status
 from reporter.settings import Settings, nearest
 
 # Within a severity, this is the order on page one.
-CHECKS = {
+CHECKS: dict[str, Check] = {
     check.code: check
     for family in (accuracy, honesty, rows, stability, performance)
     for check in family.CHECKS

@@ -9,7 +9,7 @@ from reporter.checks.check import (
     not_assessed,
     raised_if,
 )
-from reporter.record.audit import Figures
+from reporter.record.audit import Figures, Severity
 from reporter.record.event import Event
 from reporter.record.measures import Metric
 from reporter.settings import Triggers
@@ -56,7 +56,7 @@ def one_answer(figures: Figures, triggers: Triggers) -> Verdict:
     if not counts:
         return NO_MODEL
     constant = all(not one.alerts or not one.tn + one.fn for one in counts)
-    severity = "warning" if figures.subject.threshold_source == "assumed" else None
+    severity: Severity | None = "warning" if figures.subject.threshold_source == "assumed" else None
     return raised_if(constant, severity, alerts=sum(one.alerts for one in counts), rows=counts[0].total)
 
 
@@ -94,7 +94,11 @@ def miscalibrated(figures: Figures, event: Event, triggers: Triggers) -> Verdict
         and (found.low > factor or found.high < 1 / factor)
     ]
     return raised_if(
-        outside, outside=outside, factor=factor, **{name: one.value for name, one in figures_of.items()}
+        outside,
+        outside=outside,
+        factor=factor,
+        observed_over_expected=raw.observed_over_expected.value,
+        slope=raw.slope.value,
     )
 
 
@@ -147,7 +151,7 @@ def incomplete(figures: Figures, triggers: Triggers) -> Verdict:
     unconverged = figures.validation.unconverged_fits if figures.validation else 0
     saved_with = figures.subject.saved_with and list(figures.subject.saved_with)
     # Without copies to stand in for it, a model that may have seen these rows has no figures at all.
-    severity = "evidence" if failed and not figures.subject.scored else None
+    severity: Severity | None = "evidence" if failed and not figures.subject.scored else None
     return raised_if(
         failed or unconverged or saved_with,
         severity,

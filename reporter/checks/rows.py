@@ -1,7 +1,7 @@
 """Whether the rows are enough, complete and distinct."""
 
 from reporter.checks.check import Check, Verdict, not_applicable, not_assessed, raised_if
-from reporter.record.audit import Figures
+from reporter.record.audit import Figures, Severity
 from reporter.settings import Triggers
 
 
@@ -30,7 +30,7 @@ def rows_lost(figures: Figures, triggers: Triggers) -> Verdict:
     rows, events = sum(part.rows for part in lost), sum(part.events for part in lost)
     of_events = events + figures.events[0].rows
     share = max(rows / figures.data.rows_read, events / of_events)
-    severity = "evidence" if share > triggers.rows_lost_evidence else None
+    severity: Severity | None = "evidence" if share > triggers.rows_lost_evidence else None
     return raised_if(
         share > triggers.rows_lost, severity, rows=rows, events=events, of_events=of_events, share=share
     )

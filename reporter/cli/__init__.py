@@ -33,7 +33,9 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
-    version: bool = typer.Option(False, "--version", callback=_show_version, is_eager=True, help="Show the version."),
+    version: bool = typer.Option(
+        False, "--version", callback=_show_version, is_eager=True, help="Show the version."
+    ),
 ) -> None:
     pass
 
@@ -55,7 +57,11 @@ def main() -> None:
         if isinstance(error, InputError | MachineError):
             complain(f"Error: {error}")
         elif isinstance(error, MemoryError):
-            complain("Error: The machine ran out of memory. Try --jobs 1, fewer --strategies, or a larger machine.")
+            complain(
+                "Error: The machine ran out of memory. Try --jobs 1, fewer --strategies, or a larger machine."
+            )
         else:
-            complain(f"Error: imbreport failed ({type(error).__name__}: {error}). Set IMBREPORT_DEBUG=1 to see where.")
+            complain(
+                f"Error: imbreport failed ({type(error).__name__}: {error}). Set IMBREPORT_DEBUG=1 to see where."
+            )
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,4 +1,113 @@
-def init() -> None: ...
-def render() -> None: ...
-def verify() -> None: ...
-def diff() -> None: ...
+"""The commands that work on settings and on finished audits."""
+
+from pathlib import Path
+
+import typer
+
+from reporter.cli import options as o
+from reporter.cli.console import complain, dialogue, show
+
+MISMATCH = 3
+REPORT = "An audit.json, a report PDF, or the folder that holds them."
+
+
+def init(
+    context: typer.Context,
+    data: Path = typer.Argument(metavar="DATA", help="The file that will be audited."),
+    target: list[str] | None = o.data("COL", "The outcome; guessed if left out."),
+    positive: str | None = o.data("LABEL", "The event. Default: the rarer class."),
+    event: str | None = o.data("RULE", "The event of a numeric target, such as '>= 100'."),
+    header: bool | None = o.HEADER,
+    sheet: str | None = o.SHEET,
+    encoding: str | None = o.ENCODING,
+    separator: str | None = o.SEPARATOR,
+    decimal: str | None = o.DECIMAL,
+    date_order: str | None = o.DATE_ORDER,
+    missing: list[str] | None = o.MISSING,
+    skip_rows: list[str] | None = o.SKIP_ROWS,
+    keep_rows: list[str] | None = o.KEEP_ROWS,
+    out: Path = typer.Option(Path("audit.toml"), metavar="FILE", help="Where to write it."),
+) -> None:
+    """Write a commented audit.toml that fits DATA."""
+    import shlex
+
+    from reporter.settings import make_settings
+
+    settings = make_settings(o.given(context.params, "data", "out"))
+
+    from reporter.starter import write_starter
+
+    with dialogue() as user:
+        write_starter(data, settings, out, user)
+    show(
+        f"Wrote {out}. Fill it in, then run:\n  {shlex.join(['imbreport', 'audit', str(data), '--config', str(out)])}"
+    )
+
+
+def render(
+    context: typer.Context,
+    record: Path = typer.Argument(metavar="RECORD", help=REPORT),
+    out: Path | None = o.output("DIR", "Default: the folder that RECORD is in."),
+    format: str | None = o.FORMAT,
+    templates: Path | None = o.TEMPLATES,
+    paper: str | None = o.PAPER,
+) -> None:
+    """Rebuild the documents from a record, without the data."""
+    from reporter.record.storage import read_record
+    from reporter.render.documents import write_documents
+    from reporter.render.folder import check_writable
+    from reporter.render.templates import check_templates, distrusting
+    from reporter.settings import make_settings
+
+    found = read_record(record)
+    as_recorded = {"paper": found.provenance.settings.get("paper")}
+    settings = make_settings(as_recorded | o.given(context.params, "record"))
+    folder = out or (record if record.is_dir() else record.parent)
+    check_templates(templates)
+    check_writable(folder)
+    with distrusting(record):
+        show("\n".join(map(str, write_documents(found, folder, settings, complain))))
+
+
+def verify(
+    report: Path = typer.Argument(metavar="REPORT", help=REPORT),
+    data: Path = typer.Option(metavar="FILE", help="The data that was audited."),
+    model: Path | None = typer.Option(None, metavar="FILE", help="The model, if one was supplied."),
+    train: Path | None = typer.Option(None, metavar="FILE", help="Its training data, if that was supplied."),
+    challenger: list[Path] | None = typer.Option(
+        None, metavar="FILE", help="Each challenger's file, in order."
+    ),
+    rerun: bool = typer.Option(False, "--rerun", help="Also compute the figures again, and compare them."),
+    trust_model: bool = typer.Option(
+        False, "--trust-model", help="Allow a model file that runs code when loaded."
+    ),
+    jobs: int | None = typer.Option(None, metavar="N", help="Cores to use. Default: all."),
+) -> None:
+    """Check that a report belongs to these files. Exits 3 if it does not."""
+    from reporter.record.storage import read_record
+    from reporter.render.templates import distrusting
+    from reporter.render.text import render_verification
+    from reporter.verification import Files, check_files, compute_again
+
+    record = read_record(report)
+    files = Files(data, model, train, tuple(challenger or ()))
+    matches = check_files(record, files)
+    changes = None
+    if rerun and all(match.outcome != "differs" for match in matches):
+        with dialogue() as user:
+            changes = compute_again(record, files, {"trust_model": trust_model, "jobs": jobs}, user)
+    with distrusting(report):
+        show(render_verification(record, matches, changes))
+    if changes or any(match.outcome == "differs" for match in matches):
+        raise typer.Exit(MISMATCH)
+
+
+def diff(
+    old: Path = typer.Argument(metavar="OLD", help=REPORT),
+    new: Path = typer.Argument(metavar="NEW", help="The same, for the later audit."),
+) -> None:
+    """Show what changed between two audits: data, settings, measures and findings."""
+    from reporter.record.storage import read_record
+    from reporter.render.diff import render_diff
+
+    show(render_diff(read_record(old), read_record(new)))

@@ -17,7 +17,7 @@ RESAMPLED_SHARE = 0.3  # of a class's distinct rows have a copy
 
 
 def hash_values(values: pd.Series) -> Hashes:
-    return pd.util.hash_pandas_object(values, index=False).to_numpy()
+    return np.asarray(pd.util.hash_pandas_object(values, index=False), dtype=np.uint64)
 
 
 def hash_rows(columns: Iterable[Hashes]) -> Hashes:

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from reporter.data.copies import Repeats, find_copies, hash_values
 from reporter.data.events import Target, make_target, same_target
@@ -79,9 +78,10 @@ class Dataset:
     @cached_property
     def cluster(self) -> Ints | None:
         """Shared by rows that must stay in one fold: an entity's, and exact copies."""
-        family = self.repeats and self.repeats.family
+        family = self.repeats.family if self.repeats else None
         if family is None or self.group is None:
             return self.group if family is None else family
+        from scipy import sparse
         from scipy.sparse.csgraph import connected_components
 
         groups = int(self.group.max()) + 1
@@ -200,7 +200,7 @@ def _moments(column: Column | None) -> Floats | None:
     if column is None:
         return None
     if column.kind == "date":
-        return ((column.values - pd.Timestamp(0)) / pd.Timedelta(seconds=1)).to_numpy(float)
+        return np.asarray((column.values - pd.Timestamp(0)) / pd.Timedelta(seconds=1), dtype=float)
     if column.kind != "number":
         raise InputError(
             f"--time needs dates or numbers, and {column.name!r} holds neither. Write dates as 2024-01-31."

@@ -30,8 +30,14 @@ class Roles:
         return [column for column in self.table.columns if column.name not in self.of]
 
 
+class ColumnName(str):
+    """A name that is never taken for a path."""
+
+
 def is_column(challenger: object, table: Table) -> bool:
     """Whether a challenger is a column of scores, rather than a model."""
+    if isinstance(challenger, ColumnName):
+        return True
     return isinstance(challenger, str) and (
         table.get(challenger) is not None or not Path(challenger).exists()
     )

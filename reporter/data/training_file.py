@@ -54,7 +54,7 @@ def _comparable(column: Column) -> pd.Series:
     """Values that are equal in two files however each was saved."""
     if column.kind == "number":
         with np.errstate(over="ignore"):
-            return column.values.astype(np.float32) + np.float32(0)
+            return pd.Series(column.values.to_numpy(np.float32) + np.float32(0))  # the sum turns -0 into 0
     if column.kind == "date":
         return column.values.dt.as_unit("s")
     return column.values.astype("str").str.casefold()
@@ -124,7 +124,10 @@ def _drift(values: pd.Series, trained: Column) -> Drift:
             float((sides[0].notna() & ~sides[0].isin(seen.index)).mean() - (seen == 1).sum() / len(sides[1])),
             0.0,
         )
-        bins = [np.where(side.isna(), 0, seen.index[:DRIFT_BINS].get_indexer(side) + 2) for side in sides]
+        bins = [
+            np.where(side.isna(), 0, seen.index[:DRIFT_BINS].get_indexer(pd.Index(side)) + 2)
+            for side in sides
+        ]
     counts = np.array([np.bincount(side, minlength=DRIFT_BINS + 2) for side in bins])
     counts = counts[:, counts.any(axis=0)] + 0.5
     here, there = counts / counts.sum(axis=1, keepdims=True)

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from reporter.data.dataset import Dataset
 from reporter.data.identifiers import is_entity
 from reporter.data.table import Column
 from reporter.record.data import ColumnSummary, DataSummary, Role
@@ -31,8 +32,6 @@ def summarise_data(scoring: Scoring, settings: Settings, target_guessed: bool) -
     else:
         classes = dict(zip(target.outcomes[0].classes, target.outcomes[0].counts.tolist(), strict=True))
     group, time, weight = (roles.one(option) for option in ("--group", "--time", "--weight"))
-    # A dropped column no longer feeds the model, but its rows still belong together.
-    loose = [column for column in table.columns if roles.of.get(column.name) in (None, "dropped")]
     single = len(target.events) == 1
     return DataSummary(
         file=table.name,
@@ -64,17 +63,33 @@ def summarise_data(scoring: Scoring, settings: Settings, target_guessed: bool) -
             )
             for column in table.columns
         ],
-        group=group and group.name,
+        group=group.name if group else None,
         groups=None if dataset.group is None else int(dataset.group.max()) + 1,
-        time=time and time.name,
-        weight=weight and weight.name,
+        time=time.name if time else None,
+        weight=weight.name if weight else None,
         prevalence=settings.prevalence,
         file_prevalence=float(np.average(target.truth[0], weights=dataset.weight)) if single else None,
-        copies=dataset.repeats and dataset.repeats.summary,
-        entity_columns=[column.name for column in loose if is_entity(column)],
-        date_columns=[c.name for c in loose if c.kind == "date" and not NOT_WHEN_IT_HAPPENED.search(c.name)],
+        copies=dataset.repeats.summary if dataset.repeats else None,
+        entity_columns=entity_columns(dataset),
+        date_columns=date_columns(dataset),
         training_file=scoring.training_file,
     )
+
+
+def _loose(dataset: Dataset) -> list[Column]:
+    """A dropped column no longer feeds the model, but still says which rows belong together."""
+    return [
+        column for column in dataset.table.columns if dataset.roles.of.get(column.name) in (None, "dropped")
+    ]
+
+
+def entity_columns(dataset: Dataset) -> list[str]:
+    return [column.name for column in _loose(dataset) if is_entity(column)]
+
+
+def date_columns(dataset: Dataset) -> list[str]:
+    dates = [column.name for column in _loose(dataset) if column.kind == "date"]
+    return [name for name in dates if not NOT_WHEN_IT_HAPPENED.search(name)]
 
 
 def summarise_validation(scoring: Scoring) -> Validation | None:

@@ -30,7 +30,7 @@ def evaluate_costs(
             Scenario(
                 factor=factor,
                 in_use=_cost(in_use, factor),
-                suggested=suggested and _cost(suggested, factor),
+                suggested=_cost(suggested, factor) if suggested else None,
                 flag_none=nobody.cost * factor,
                 flag_all=everybody.cost,
             )
@@ -41,11 +41,11 @@ def evaluate_costs(
     fixed = sample.costs is not None and not any(isinstance(cost, np.ndarray) for cost in sample.costs)
     return Costs(
         ratio=declared,
-        flag_none=as_declared and as_declared.flag_none,
-        flag_all=as_declared and as_declared.flag_all,
+        flag_none=as_declared.flag_none if as_declared else None,
+        flag_all=as_declared.flag_all if as_declared else None,
         elkan_threshold=1 / (1 + declared) if fixed and probability and declared else None,
         in_use_range=_worthwhile(in_use),
-        suggested_range=suggested and _worthwhile(suggested),
+        suggested_range=_worthwhile(suggested) if suggested else None,
         scenarios=scenarios,
         curves=_against_ratio(in_use, scored, folds, declared),
         net_benefit=_net_benefit(in_use, scored if probability else None),
@@ -103,6 +103,9 @@ def _net_benefit(in_use: Decisions, scored: Scored | None) -> list[NetBenefit]:
         else (scored.ranking.events.at_least(RISKS), scored.ranking.others.at_least(RISKS))
     )
     rows = zip(
-        RISKS, net_benefit(*counts, total, RISKS), net_benefit(tp + fn, tn + fp, total, RISKS), strict=True
+        RISKS,
+        net_benefit(counts[0], counts[1], total, RISKS),
+        net_benefit(tp + fn, tn + fp, total, RISKS),
+        strict=True,
     )
     return [NetBenefit(threshold=risk, model=model, flag_all=everyone) for risk, model, everyone in rows]

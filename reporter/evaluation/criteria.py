@@ -4,7 +4,7 @@ from reporter.data.events import OPERATORS
 from reporter.errors import InputError
 from reporter.evaluation.metrics import MACRO, WHY_UNDEFINED, metric
 from reporter.evaluation.tail import TAIL_METRICS
-from reporter.record.audit import Criterion
+from reporter.record.audit import Criterion, Standing
 from reporter.record.event import Event
 from reporter.record.measures import Metric, Metrics
 from reporter.settings import Settings, comparison, nearest
@@ -55,7 +55,7 @@ def _figure(event: Event, name: str) -> Metric:
 def _assess(name: str, operator: str, bound: float, label: str | None, figure: Metric) -> Criterion:
     meets = OPERATORS[operator]
     if figure.value is None:
-        outcome = "not-measured"
+        outcome: Standing = "not-measured"
     elif not meets(round(figure.value, 12), bound):
         outcome = "missed"
     else:

@@ -82,7 +82,7 @@ def measure_event(
         "costs": evaluate_costs(decisions, moved, scored, judged.scores.probability, cases.folds),
     }
     if graded:
-        marked = [cut for cut in (threshold, suggested and suggested.threshold) if cut is not None]
+        marked = list(event.model_copy(update=found).cuts.values())
         found |= {
             "curves": curves.curves(graded.ranking, marked),
             "operating_points": curves.operating_points(graded.ranking),

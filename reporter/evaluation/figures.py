@@ -18,7 +18,7 @@ from reporter.evaluation.tail import evaluate_tail
 from reporter.evaluation.tuning import Tuned, published, tune
 from reporter.record.audit import Figures
 from reporter.record.measures import Count, Metric
-from reporter.record.study import Benchmark, Challenger, Goal, Recommendation, Strategy, Subject
+from reporter.record.study import Benchmark, Challenger, Goal, Measure, Recommendation, Strategy, Subject
 from reporter.settings import Settings
 from reporter.training.scoring import SUBMITTED, Answers, Scoring
 from reporter.training.strategies import find_strategies
@@ -128,7 +128,7 @@ def _strategies(
     if not as_it_is:
         return rows, recommend(best, tunings[best.name], labels, refitted=True)
     name = SUBMITTED if rebalances or best.name == SUBMITTED else "none"
-    return rows, tuning and recommend(strategy_row(name, tuning), tuning, labels, refitted=False)
+    return rows, recommend(strategy_row(name, tuning), tuning, labels, refitted=False) if tuning else None
 
 
 def _subject(
@@ -166,7 +166,7 @@ def _subject(
 
 def _refit_gap(scoring: Scoring, settings: Settings) -> Metric | None:
     """How far the model beats copies of itself that have not seen the rows."""
-    study, own = scoring.study, scoring.own and scoring.own.scores
+    study, own = scoring.study, scoring.own.scores if scoring.own else None
     if study is None or own is None or study.dataset.table is not scoring.dataset.table:
         return None
     runs = study.runs.get(SUBMITTED, study.runs["none"])
@@ -179,7 +179,7 @@ def _refit_gap(scoring: Scoring, settings: Settings) -> Metric | None:
 
 
 def _goal(cases: Cases, judged: Judged | None, settings: Settings) -> Goal:
-    by_ranking = (
+    by_ranking: Measure = (
         "f1"
         if judged and judged.scores.score is None
         else "precision_at_k"
@@ -187,7 +187,7 @@ def _goal(cases: Cases, judged: Judged | None, settings: Settings) -> Goal:
         else "average_precision"
     )
     declared = {"cost_fn", "cost_fp", "cost_matrix", "top_k", "per", "min_recall", "min_precision"}
-    measure = "cost" if cases.goal.aim == "cost" else by_ranking
+    measure: Measure = "cost" if cases.goal.aim == "cost" else by_ranking
     costs = None if cases.cost_matrix is None else cases.cost_matrix.tolist()
     return Goal(measure=measure, aim=cases.goal.aim, costs=costs, **settings.model_dump(include=declared))
 

@@ -138,7 +138,8 @@ def _rates_from_other_rows(level: Ints, rare: Bools) -> Floats:
 
 def _markers(marks: dict[str, Bools], rare: Bools) -> Markers | None:
     """Add the feature that marks most new events, until none adds enough."""
-    marked, columns = np.zeros_like(rare), []
+    marked = np.zeros_like(rare)
+    columns: list[str] = []
     while marks and len(columns) < MOST_MARKERS:
         added = {name: int((rows & rare & ~marked).sum()) for name, rows in marks.items()}
         best = max(added, key=added.__getitem__)

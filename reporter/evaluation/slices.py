@@ -68,7 +68,8 @@ def subgroups(
     groupings: list[Grouping], cases: Cases, decisions: Decisions, scored: Scored | None
 ) -> list[Subgroup]:
     """Each group against everyone else, with Holm's adjustment over all the tests."""
-    groups, p_values = [], {}
+    groups: list[Subgroup] = []
+    p_values = {}
     for grouping in groupings:
         codes = grouping.codes[cases.rows]
         for code in (*range(len(grouping.names)), -2, -1):

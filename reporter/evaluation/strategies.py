@@ -10,8 +10,7 @@ from reporter.evaluation.tuning import Tuned, class_thresholds, fold_merits, pub
 from reporter.record.study import RatioTried, Recommendation, Strategy
 from reporter.stats.arrays import Floats
 from reporter.stats.significance import corrected_t_test, holm
-from reporter.training.cross_validation import Run, Study
-from reporter.training.fitting import Failure
+from reporter.training.study import Failure, Run, Study
 
 MATERIAL_SHARE = 0.05
 MATERIAL_POINTS = 0.01
@@ -25,8 +24,12 @@ def compare_strategies(study: Study, cases: Cases) -> tuple[list[Strategy], dict
     merits: dict[str, Floats] = {}
     for name, runs in study.runs.items():
         if isinstance(runs, Failure):
-            outcome = "failed" if runs.reason == "error" else "skipped"
-            rows[name] = Strategy(name=name, outcome=outcome, reason=runs.reason, detail=runs.detail)
+            rows[name] = Strategy(
+                name=name,
+                outcome="failed" if runs.reason == "error" else "skipped",
+                reason=runs.reason,
+                detail=runs.detail,
+            )
             continue
         repeats = []
         for repeat, folds in enumerate(study.folds):

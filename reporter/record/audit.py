@@ -1,6 +1,6 @@
 """The record of one audit: every number and every chart's points."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Final, Literal
 
 from pydantic import Field, JsonValue
 
@@ -10,12 +10,13 @@ from reporter.record.measures import Count, Metric, Metrics, Part
 from reporter.record.study import Challenger, Goal, Recommendation, Strategy, Subject, Tail, Validation
 from reporter.settings import About, Waiver
 
-FORMAT = 1
+FORMAT: Final = 1
 
 Task = Literal["binary", "multiclass", "multilabel", "regression"]
 Status = Literal["blocked", "insufficient-evidence", "review", "clear"]
 Severity = Literal["block", "evidence", "warning", "note"]
 Outcome = Literal["raised", "clear", "not-applicable", "not-assessed"]
+Standing = Literal["met", "uncertain", "missed", "not-measured"]
 SEVERITIES: tuple[Severity, ...] = ("block", "evidence", "warning", "note")
 
 
@@ -25,7 +26,7 @@ class Criterion(Part):
     bound: float
     label: str | None  # the event that does worst, where there are several
     figure: Metric
-    outcome: Literal["met", "uncertain", "missed", "not-measured"]
+    outcome: Standing
 
 
 class Figures(Part):

@@ -186,3 +186,9 @@ class Event(Result):
     folds: list[Fold] = []
     decline: Metric | None = None  # AUC of the earlier periods less that of the latest
     screening: Screening | None = None
+
+    @property
+    def cuts(self) -> dict[str, float]:
+        """The thresholds worth marking on a curve."""
+        both = {"in use": self.threshold, "suggested": self.suggested.threshold if self.suggested else None}
+        return {name: cut for name, cut in both.items() if cut is not None}

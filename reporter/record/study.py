@@ -9,6 +9,7 @@ ThresholdSource = Literal[
     "assumed", "declared", "model", "decisions", "tuned", "event-rate", "largest-score", "event"
 ]
 Independence = Literal["out-of-fold", "held-out", "training-file", "overlap", "unknown"]
+Measure = Literal["cost", "precision_at_k", "average_precision", "f1"]
 Remark = Literal[
     "by-position", "assumed-classes", "confidence-converted", "not-refittable", "refit-failed",
     "weights-unused", "negated", "rebalances", "text-left-out",
@@ -38,7 +39,7 @@ class Subject(Part):
 
 
 class Goal(Part):
-    measure: Literal["cost", "precision_at_k", "average_precision", "f1"]
+    measure: Measure
     aim: Literal["cost", "capacity", "precision", "recall", "f1"]
     cost_fn: float | str | None
     cost_fp: float | str | None

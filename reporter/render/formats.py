@@ -25,7 +25,8 @@ def _fixed(value: float, digits: int, limits: tuple[float, ...] = (0,)) -> str:
         round(value, digits) == limit and abs(value - limit) > 1e-10 for limit in limits
     ):
         digits += 1
-    return f"{round(value, digits) + 0.0:,.{digits}f}".replace("-", "−")
+    # The nudge rounds a half up, as readers do, where Python would round it to even.
+    return f"{round(value * (1 + 1e-13), digits) + 0.0:,.{digits}f}".replace("-", "−")
 
 
 def percent(share: float | None, digits: int = 1) -> str:
@@ -74,7 +75,9 @@ def measure(value: float | None, name: str, wide: bool = False) -> str:
         return percent(value, 0 if wide else 1)
     if name in COSTS:
         return amount(value * COST_ROWS)
-    return amount(value) if name in AMOUNTS else decimal(value, 2 if wide or name in RATIOS else 3)
+    if name in RATIOS:
+        return _fixed(value, 2)
+    return amount(value) if name in AMOUNTS else decimal(value, 2 if wide else 3)
 
 
 def _is_wide(metric: Mapping[str, Any]) -> bool:

@@ -64,14 +64,16 @@ class Pages:
     def html(self, **layout: Any) -> str:
         """`medium` is screen, print or notebook; `squeeze` from 0 up leaves more off page one."""
         with blaming(self.own):
-            return self._environment.get_template("report.html.jinja").render(
-                {"medium": "screen", "squeeze": 0} | layout
+            return (
+                self._environment.get_template("report.html.jinja")
+                .render({"medium": "screen", "squeeze": 0, "only_summary": False} | layout)
+                .lstrip()
             )
 
 
 def render_notebook(record: Record, own: Path | None) -> str:
     """Page one in a frame of its own, so that its styles and the notebook's leave each other alone."""
-    page = Pages(record, own).html(medium="notebook")
+    page = Pages(record, own).html(medium="notebook", only_summary=True)
     frame = Markup(
         '<iframe title="Audit summary" sandbox srcdoc="{}" style="width:100%;height:68em;border:0"></iframe>'
     )

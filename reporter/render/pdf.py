@@ -7,11 +7,12 @@ import sys
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import cache
+from typing import Any
 
 from reporter.record.storage import ATTACHMENT, to_json
 from reporter.render.html import Pages
 
-MOST_SQUEEZE = 3
+MOST_SQUEEZE = 4
 INSTALL_PANGO = {
     "darwin": "brew install pango",
     "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2)",
@@ -37,11 +38,14 @@ def render_pdf(pages: Pages, warn: Callable[[str], None]) -> bytes:
     options = {"pdf_variant": "pdf/a-3a", "pdf_identifier": provenance.report_id.encode()}
     # Nothing that a template or the data names is ever opened.
     fetcher, fonts = URLFetcher(allowed_protocols={"data"}), FontConfiguration()
-    for squeeze in range(MOST_SQUEEZE + 1):
-        html = HTML(string=pages.html(medium="print", squeeze=squeeze), url_fetcher=fetcher)
-        document = html.render(font_config=fonts, **options)
-        if not any("end-of-summary" in page.anchors for page in document.pages[1:]):
-            break
+
+    def lay_out(squeeze: int, only_summary: bool) -> Any:
+        html = pages.html(medium="print", squeeze=squeeze, only_summary=only_summary)
+        return HTML(string=html, url_fetcher=fetcher).render(font_config=fonts, **options)
+
+    # Page one must be one page, so it is tried alone from the roomiest layout to the tightest.
+    fitting = (squeeze for squeeze in range(MOST_SQUEEZE) if len(lay_out(squeeze, True).pages) == 1)
+    document = lay_out(next(fitting, MOST_SQUEEZE), False)
     record = Attachment(
         file_obj=io.BytesIO(to_json(pages.record)),
         name=ATTACHMENT,

@@ -32,10 +32,9 @@ def make_environment(own: Path | None = None) -> jinja2.Environment:
         loader=jinja2.ChoiceLoader(loaders),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+        line_statement_prefix="%%",  # for the formats in which line breaks matter
         keep_trailing_newline=True,
-        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern="imbreport-1-%s.cache"),
+        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern="imbreport-%s.cache"),
     )
     environment.filters |= FILTERS | {"python": repr, "plain": lambda text: Markup(text).striptags()}
     return environment
@@ -107,3 +106,23 @@ def check_templates(own: Path | None) -> None:
     with blaming(own):
         for path in own.rglob("*.jinja"):
             environment.get_template(path.relative_to(own).as_posix())
+
+
+@contextmanager
+def distrusting(record: Path) -> Iterator[None]:
+    """A stored record can fit the schema and still contradict itself, if someone has edited it."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (
+        jinja2.TemplateError,
+        AssertionError,
+        LookupError,
+        TypeError,
+        ValueError,
+        ArithmeticError,
+    ) as error:
+        raise InputError(
+            f"{record} is damaged: its parts do not fit together. Give a record as imbreport wrote it."
+        ) from error

@@ -1,12 +1,15 @@
-"""The short forms of a report: for the terminal, a ticket and a CI server."""
+"""The outputs that are plain text: for the terminal, a ticket, a CI server and the settings file."""
 
+import json
 import re
 from pathlib import Path
+from typing import Any
 
 from markupsafe import Markup
 
 from reporter.record.audit import Record
-from reporter.render.templates import blaming, with_record
+from reporter.record.changes import Change, Match
+from reporter.render.templates import blaming, make_environment, with_record
 
 # Whatever could start markup, a link or a mention in GitHub's or Jira's Markdown.
 MARKDOWN = re.compile(r"[\\`*\[\]<>|~!#&$@{}]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.")
@@ -29,3 +32,18 @@ def render_markdown(record: Record, own: Path | None = None) -> str:
 
 def render_junit(record: Record) -> str:
     return with_record(record).get_template("junit.xml.jinja").render()
+
+
+def render_settings(**facts: Any) -> str:
+    environment = make_environment()
+    # JSON's strings, lists and booleans are TOML's too.
+    environment.filters["toml"] = lambda value: Markup(
+        json.dumps(value, ensure_ascii=False).replace("\x7f", " ")
+    )
+    return environment.get_template("audit.toml.jinja").render(facts)
+
+
+def render_verification(record: Record, matches: list[Match], changes: list[Change] | None) -> str:
+    return (
+        with_record(record).get_template("verify.txt.jinja").render(matches=matches, changes=changes).strip()
+    )

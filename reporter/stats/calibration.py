@@ -56,7 +56,7 @@ def fit_line(points: Points, weight: Floats) -> Floats | None:
         z = design @ line
         return float(weight @ (np.logaddexp(0, z) - points.y * z))
 
-    line = np.array([logit(np.average(points.y, weights=weight)), 0.0])
+    line: Floats = np.array([logit(np.average(points.y, weights=weight)), 0.0])
     current = loss(line)
     for _ in range(100):
         fitted = expit(design @ line)

@@ -49,7 +49,7 @@ class Decisions:
 
     @cached_property
     def cell(self) -> Ints:
-        return self.sample.y_true.view(np.int8) * np.int8(2) + self.flagged.view(np.int8)
+        return np.asarray(self.sample.y_true.view(np.int8) * np.int8(2) + self.flagged.view(np.int8))
 
     @cached_property
     def rows(self) -> Floats:

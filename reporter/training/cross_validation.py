@@ -1,43 +1,20 @@
 """Out-of-fold scores for a model under each strategy and ratio."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from joblib import delayed
 
-from reporter.data.dataset import Dataset
 from reporter.models.learner import Learner
-from reporter.settings import Settings
 from reporter.stats.arrays import Ints
-from reporter.training.fitting import Failure, Fit, Variant, fit, prepare
-from reporter.training.folds import Folds
+from reporter.training.fitting import Fit, Variant, fit, prepare
 from reporter.training.scores import Scores, scores_of
 from reporter.training.strategies import Strategy
-from reporter.training.workers import Workers
+from reporter.training.study import Failure, Run, Study
 
 LEAST_CHANGE = 1.02  # a ratio this near the file's own is no other experiment
-
-
-@dataclass(frozen=True, eq=False)
-class Run:
-    ratio: float | None
-    repeats: list[Scores]
-    training_rows: Ints  # fold x class in the first repeat, after resampling
-    unconverged: int
-
-
-@dataclass(frozen=True, eq=False)
-class Study:
-    """The rows and folds on which models are trained, and what each strategy gave."""
-
-    dataset: Dataset
-    folds: list[Folds]
-    settings: Settings
-    workers: Workers
-    runs: dict[str, list[Run] | Failure] = field(default_factory=dict)
 
 
 def run_strategies(

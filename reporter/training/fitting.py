@@ -16,8 +16,8 @@ from threadpoolctl import ThreadpoolController
 
 from reporter.models.learner import Learner, Prediction, predict
 from reporter.stats.arrays import Floats, Ints
-from reporter.training.points import CannotRun
 from reporter.training.strategies import Rows, Strategy
+from reporter.training.study import CannotRun, Failure
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,6 @@ class Fit(NamedTuple):
     prediction: Prediction
     rows: Ints  # of each class, as trained on
     converged: bool
-
-
-class Failure(NamedTuple):
-    reason: str
-    detail: str | None = None
 
 
 _threads = cache(ThreadpoolController)
@@ -83,7 +78,7 @@ def _fit_step(step: Any, train: Any, test: Any, y: Any) -> tuple[Any, Any, Any]:
 def fit(fold: Prepared | Failure, variant: Variant, seed: tuple[int, ...]) -> Fit | Failure:
     if isinstance(fold, Failure):
         return fold
-    sizes = np.bincount(fold.rows.y, minlength=len(fold.labels))
+    sizes: Ints = np.bincount(fold.rows.y, minlength=len(fold.labels))
     if variant.strategy.sizes is not None and variant.ratio is not None:
         sizes = variant.strategy.sizes(sizes, variant.ratio)
     try:

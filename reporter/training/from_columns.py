@@ -12,8 +12,8 @@ from reporter.data.events import Outcome, Quantity
 from reporter.data.labels import affirmative, match_label, read_labels
 from reporter.data.table import Column
 from reporter.errors import InputError
+from reporter.record.study import Remark, ThresholdSource
 from reporter.stats.arrays import Bools, Floats, Ints
-from reporter.training.from_reference import probability_cut
 from reporter.training.scores import Scores
 from reporter.training.scoring import Answers
 
@@ -75,13 +75,24 @@ def _decide(
     return Answers(name, Scores(score, score >= np.array(cuts)[:, None], False), single, "event-rate")
 
 
+def probability_cut(dataset: Dataset, declared: float | None) -> tuple[float | None, ThresholdSource]:
+    """The rule for probabilities that come with no decisions."""
+    if dataset.target.task == "multiclass":
+        return None, "largest-score"
+    if declared is not None and not 0 <= declared <= 1:
+        raise InputError(
+            f"--threshold is {declared:g}, but the scores are probabilities. Give a value from 0 to 1."
+        )
+    return (0.5, "assumed") if declared is None else (declared, "declared")
+
+
 def regressor_answers(name: str, quantity: Quantity, predicted: Floats, declared: float | None) -> Answers:
     """A prediction beyond the event's own value flags the row. For a low extreme, scores are its negative."""
     score = quantity.sign * predicted[None]
     threshold = quantity.sign * (quantity.cut if declared is None else declared)
     flagged = quantity.beyond(predicted)[None] if declared is None else score >= threshold
-    source = "event" if declared is None else "declared"
-    remarks = ("negated",) if quantity.sign < 0 else ()
+    source: ThresholdSource = "event" if declared is None else "declared"
+    remarks: tuple[Remark, ...] = ("negated",) if quantity.sign < 0 else ()
     return Answers(name, Scores(score, flagged, False), threshold, source, remarks, predicted=predicted)
 
 

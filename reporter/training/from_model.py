@@ -11,13 +11,14 @@ from reporter.models.binding import BoundModel, bind
 from reporter.models.loading import FittedModel
 from reporter.record.study import Independence, Remark, ThresholdSource
 from reporter.settings import Settings
-from reporter.training.cross_validation import Run, Study, cross_validate, run_strategies
-from reporter.training.fitting import Failure, Variant
+from reporter.training.cross_validation import cross_validate, run_strategies
+from reporter.training.fitting import Variant
 from reporter.training.folds import make_folds
 from reporter.training.from_columns import implied_cut
 from reporter.training.scores import Scores, scores_of
 from reporter.training.scoring import SUBMITTED, Answers, Scoring
 from reporter.training.strategies import NONE, find_strategies
+from reporter.training.study import Failure, Run, Study
 from reporter.training.workers import Workers
 
 

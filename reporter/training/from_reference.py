@@ -8,16 +8,17 @@ from reporter.data.dataset import Dataset
 from reporter.errors import InputError
 from reporter.models.encoding import feature_frame
 from reporter.models.reference import reference_learners
-from reporter.record.study import ThresholdSource
 from reporter.settings import Settings
 from reporter.stats.arrays import Floats
 from reporter.stats.ranking import average_precision, rank_plain
 from reporter.stats.significance import corrected_t_test
-from reporter.training.cross_validation import Run, Study, cross_validate, run_strategies
-from reporter.training.fitting import Failure, Variant
+from reporter.training.cross_validation import cross_validate, run_strategies
+from reporter.training.fitting import Variant
 from reporter.training.folds import make_folds
+from reporter.training.from_columns import probability_cut
 from reporter.training.scoring import Answers, Scoring
 from reporter.training.strategies import NONE, find_strategies
+from reporter.training.study import Failure, Run, Study
 from reporter.training.workers import Workers
 
 
@@ -56,17 +57,6 @@ def score_with_reference(dataset: Dataset, settings: Settings, workers: Workers)
         headline = replace(headline, remarks=("text-left-out",))
     benchmarks = {learner.name: run.repeats[0].cut_at(threshold) for learner, run in runs.items()}
     return Scoring(dataset, "reference", headline, "out-of-fold", folds[0], study, benchmarks=benchmarks)
-
-
-def probability_cut(dataset: Dataset, declared: float | None) -> tuple[float | None, ThresholdSource]:
-    """The rule for probabilities that come with no decisions."""
-    if dataset.target.task == "multiclass":
-        return None, "largest-score"
-    if declared is not None and not 0 <= declared <= 1:
-        raise InputError(
-            f"--threshold is {declared:g}, but the scores are probabilities. Give a value from 0 to 1."
-        )
-    return (0.5, "assumed") if declared is None else (declared, "declared")
 
 
 def _clearly_better(study: Study, complex_run: Run, simple_run: Run) -> bool:

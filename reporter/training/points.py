@@ -11,15 +11,12 @@ import pandas as pd
 from scipy import sparse
 
 from reporter.stats.arrays import Floats, Ints
+from reporter.training.study import CannotRun
 
 MOST_INDICATOR_CELLS = 200_000_000
 MISMATCH = 0.5**0.5  # so that another category lies one standard deviation away
 # Weights ride along as a column too faint to move any distance, so new rows get their parents'.
 FAINT = 2.0**-40
-
-
-class CannotRun(Exception):
-    """A strategy does not suit these rows. The argument is the reason's code."""
 
 
 def resample_points(

@@ -6,9 +6,9 @@ from reporter.data.dataset import Dataset
 from reporter.record.data import TrainingFile
 from reporter.record.study import Independence, Kind, Remark, ThresholdSource
 from reporter.stats.arrays import Floats
-from reporter.training.cross_validation import Study
 from reporter.training.folds import Folds
 from reporter.training.scores import Scores
+from reporter.training.study import Study
 
 SUBMITTED = "as-submitted"
 

@@ -1,18 +1,18 @@
 """The ways of rebalancing a training set."""
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
+from reporter.data.dataset import FEWEST_EVENTS
 from reporter.errors import InputError
 from reporter.settings import nearest
 from reporter.stats.arrays import Floats, Ints
-from reporter.data.dataset import FEWEST_EVENTS
-from reporter.training.points import CannotRun, resample_points
+from reporter.training.study import CannotRun
 
 BAGS = 10
 NEIGHBOURS = 5
@@ -85,6 +85,8 @@ def _bagging(rows: Rows, sizes: Ints, rng: np.random.Generator) -> list[Rows]:
 def _synthetic(kind: str, rows: Rows, sizes: Ints, rng: np.random.Generator) -> list[Rows]:
     from imblearn import combine, over_sampling
 
+    from reporter.training.points import resample_points
+
     counts = np.bincount(rows.y, minlength=len(sizes))
     # A single row has no neighbour to move toward.
     growing = {label: int(size) for label, size in enumerate(sizes) if size > counts[label] > 1}
@@ -109,7 +111,9 @@ def _synthetic(kind: str, rows: Rows, sizes: Ints, rng: np.random.Generator) -> 
 
 
 def _custom(sampler: Any, rows: Rows, sizes: Ints, rng: np.random.Generator) -> list[Rows]:
-    sampler = clone(sampler, safe=False)
+    from reporter.training.points import resample_points
+
+    sampler = deepcopy(sampler)
     if getattr(sampler, "random_state", 0) is None:
         sampler.random_state = int(rng.integers(2**31))
     return [Rows(*resample_points(sampler, rows.inputs, rows.y, rows.weight))]

@@ -6,8 +6,6 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-import joblib
-
 from reporter.errors import InputError, MachineError
 from reporter.settings import Settings
 
@@ -24,6 +22,8 @@ class Workers:
 
     def run(self, calls: Iterable[Any], count: int) -> Iterator[Any]:
         """The results of `joblib.delayed` calls, in order."""
+        import joblib
+
         self.planned += count
         self.progress(self.done, self.planned)
         try:
@@ -41,6 +41,8 @@ class Workers:
 def open_workers(settings: Settings, progress: Progress) -> Iterator[Workers]:
     with ExitStack() as stack:
         if settings.scheduler:
+            import joblib
+
             stack.enter_context(_connect(settings.scheduler))
             stack.enter_context(joblib.parallel_config("dask"))
         yield Workers(-1 if settings.scheduler else settings.jobs, progress)

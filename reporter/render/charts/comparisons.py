@@ -99,7 +99,7 @@ def reliability(record: Record, corrected: bool) -> Chart:
     both = [calibration.raw, calibration.recalibrated or calibration.raw]
     bins = both[corrected].bins
     ends = [end or 0 for one in both for part in one.bins for end in (part.score, part.observed.high)]
-    high, low = min(1.08 * max(ends), 1), max(min(ends) / 3, 1e-6)
+    high, low = min(1.12 * max(ends), 1), max(min(ends) / 3, 1e-6)
     log = high < 0.25 or sorted(ends)[len(ends) // 2] < 0.1 * high
     low = low if log else 0
     scale = " (log scale)" * log

@@ -16,9 +16,7 @@ def focus(record: Record) -> tuple[Event, Curves]:
 
 def threshold_axis(record: Record) -> Axis:
     event, curves = focus(record)
-    cuts = [
-        cut for cut in (event.threshold, event.suggested and event.suggested.threshold) if cut is not None
-    ]
+    cuts = event.cuts.values()
     if record.subject.scores != "probabilities":
         return Axis("Threshold", curves.threshold[0], curves.threshold[-1])
     recall = [value or 0 for value in curves.measures["recall"]]
@@ -34,39 +32,25 @@ def threshold_axis(record: Record) -> Axis:
     return Axis("Threshold (log scale)", max(low, 1e-6), 1, log=True)
 
 
+def _mark(label: str, x: float, y: float) -> Mark:
+    return Mark(x, y, label, "accent") if label == "in use" else Mark(x, y, label, shape="D")
+
+
 def marks(event: Event, curves: Curves, x: Values, y: Values) -> list[Mark]:
     """The thresholds in use and suggested, on a curve."""
     found = []
-    for cut, label in (
-        (event.threshold, "in use"),
-        (event.suggested and event.suggested.threshold, "suggested"),
-    ):
-        if cut is None:
-            continue
+    for label, cut in event.cuts.items():
         index = curves.threshold.index(cut)
         if (across := x[index]) is not None and (up := y[index]) is not None:
-            found.append(
-                Mark(across, up, label, "accent") if label == "in use" else Mark(across, up, label, shape="D")
-            )
+            found.append(_mark(label, across, up))
     return found
 
 
 def _by_threshold(record: Record, lines: list[Line], height: float = 158) -> Chart:
     event, _ = focus(record)
     axis = threshold_axis(record)
-    cuts = {"in use": event.threshold, "suggested": event.suggested and event.suggested.threshold}
-    rules = [Line([cut, cut], [0, 1], "", "pale", "dashed", 0.8) for cut in cuts.values() if cut is not None]
-    tops = [
-        Mark(
-            max(cut, axis.low),
-            0,
-            label,
-            "accent" if label == "in use" else "main",
-            "o" if label == "in use" else "D",
-        )
-        for label, cut in cuts.items()
-        if cut is not None
-    ]
+    rules = [guide([cut, cut], [0, 1], tone="pale") for cut in event.cuts.values()]
+    tops = [_mark(label, max(cut, axis.low), 0) for label, cut in event.cuts.items()]
     return Chart(axis, share(""), [*rules, *lines], tops, height=height, what_if="threshold")
 
 

@@ -57,7 +57,7 @@ def draw(chart: Chart, name: str, description: str, palette: Mapping[str, str]) 
     frame = f"{left:.1f} {top} {size[0]:.1f} {size[1]:.1f} {x.low:.9g} {x.high:.9g} {int(x.log)} {y.low:.9g} {y.high:.9g}"
     hooks = f' data-what-if="{chart.what_if}" data-frame="{frame}"' if chart.what_if else ""
     return (
-        f'<svg class="chart" role="img" viewBox="0 0 {WIDTH} {chart.height:g}"{hooks}>'
+        f'<svg class="chart" role="img" font-family="Inter, sans-serif" viewBox="0 0 {WIDTH} {chart.height:g}"{hooks}>'
         f"<title>{escape(description)}</title>{_body(text.getvalue())}"
     )
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Points = NDArray[np.float64]  # n x 2
 DIRECTIONS = np.array([(0, 1), (1, 1), (1, 0), (-1, 1), (0, -1), (1, -1), (-1, 0), (-1, -1)], dtype=float)
+CORNERS = 1.5 * DIRECTIONS * np.abs(DIRECTIONS[:, ::-1])  # a diagonal gap looks wider than it is
 GAPS = (3.5, 8.0, 15.0)
 ANCHORS = 17
 
@@ -31,9 +32,7 @@ def place(half: Points, own: Points, others: Points, taken: list[Box], size: Poi
     """The box that covers least, stays inside, and is nearer to its own line than to another."""
     spots = np.linspace(0.08, 0.92, ANCHORS if len(own) > 1 else 1)
     anchors = own[(spots * (len(own) - 1)).round().astype(int)]
-    offsets = np.concatenate(
-        [DIRECTIONS * (half + gap) - DIRECTIONS * DIRECTIONS.all(axis=1)[:, None] * 1.5 for gap in GAPS]
-    )
+    offsets = np.concatenate([DIRECTIONS * (half + gap) - CORNERS for gap in GAPS])
     centres = (anchors[:, None] + offsets).reshape(-1, 2)
 
     def clearance(dots: Points) -> Points:
