@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from reporter.data.cells import ALWAYS_MISSING, OFTEN_MISSING, YES_AND_NO, among, is_text, mask, matches
 from reporter.data.dates import ANY_DATE, dates_in_numbers, parse_dates
+from reporter.data.identifiers import names_identity
 from reporter.data.numbers import parse_numbers
 from reporter.data.options import ReadOptions
 from reporter.data.raw import Mask
@@ -130,7 +131,9 @@ def _as_numbers(name: str, spellings: Spellings, gaps: Mask, options: ReadOption
         return None
     numbers = parse_numbers(cells, options.decimal)
     read = ~np.isnan(numbers.values)
-    if not _mostly_read(spellings, read, ~read & ~gaps):
+    dirty = ~read & ~gaps
+    # Among keys, 207a is a key like any other.
+    if not _mostly_read(spellings, read, dirty) or (dirty.any() and names_identity(name)):
         return None
     if reason := _reason_for_codes(cells, sample, numbers.values):
         column = _as_words(name, spellings, gaps)

@@ -2,15 +2,18 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 
 import numpy as np
 
+from reporter.data.identifiers import is_identifier
 from reporter.data.labels import read_labels
 from reporter.data.names import name_words, word_set
 from reporter.data.table import Column, Table
 from reporter.errors import InputError
 
 MOST_CLASSES = 20
+MOST_GRADES = 10  # whole numbers with more values than this are more likely a count
 MOST_NAMED_CLASSES = 100
 MOST_LISTED = 10
 # Whole names, without their spaces and underscores.
@@ -22,7 +25,10 @@ USUAL_NAMES = word_set(
     "y class classes labels outcome response obs observed event result 标签 目标 метка класс"
 )
 # Names that often mean the outcome, but only on their own: `marital_status` does not.
-WEAK_NAMES = word_set("status quality species loanstatus risk creditrisk decision")
+WEAK_NAMES = word_set(
+    "status quality species loanstatus risk creditrisk decision purchase survive approve accept accepted "
+    "deny denied admit admitted"
+)
 OUTCOME_WORDS = word_set(
     "target label outcome churn churned attrition exited fraud fraudulent default defaulted failure failed "
     "fault defect defective spam phishing anomaly outlier attack malignant diagnosis disease cancer stroke "
@@ -70,6 +76,7 @@ def guess_target(table: Table, taken: Collection[str] = ()) -> Column:
     """The column that a careful reader would take for the outcome. Those in `taken` play other roles."""
     used = {table.get(name) for name in taken}
     free = [column for column in table.columns if column not in used and column.kind != "empty"]
+    free = list(dropwhile(is_identifier, free))  # a target that comes first often follows a key
     declared = [column for column in free if column.name in table.declared_targets]
     candidates = {column: found for column in declared or free if (found := _candidate(column))}
     if not candidates:
@@ -125,7 +132,7 @@ def _by_position(free: Sequence[Column], candidates: dict[Column, Candidate]) ->
 
 
 def _by_name(free: Sequence[Column], candidates: dict[Column, Candidate], rows: int) -> list[Column]:
-    """The likely columns. None means that even a lone candidate needs the user's word."""
+    """The likely columns. With none, even a lone candidate needs the user's word."""
     plausible = [column for column in candidates if _is_plausible(column, free, candidates[column])]
     if certain := [column for column in free if _has_name(column, TARGET_NAMES)]:
         return certain if all(column in candidates for column in certain) else []
@@ -139,8 +146,16 @@ def _by_name(free: Sequence[Column], candidates: dict[Column, Candidate], rows: 
     if not named:
         # A constant or continuous column with an outcome's name outranks a nameless candidate.
         outranked = any(_has_name(column, OUTCOME_WORDS | USUAL_NAMES) for column in free)
-        sparse = len(plausible) == 1 and 2 * plausible[0].missing > rows
-        return [] if outranked or sparse else plausible[::-1]
+        strong = [
+            column
+            for column in plausible
+            if 2 * column.missing < rows and (column is last or len(candidates[column].shares) == 2)
+        ]
+        if outranked or not strong:
+            return []
+        return sorted(
+            plausible, key=lambda column: (len(candidates[column].shares), column not in (free[0], last))
+        )
     if named == [last]:
         return named
     # Targets stand at an end, so a column there competes even with a telling name.
@@ -158,7 +173,8 @@ def _is_plausible(column: Column, free: Sequence[Column], candidate: Candidate) 
         return False
     if words in (["x"], ["y"]) and len(candidate.shares) > 2:
         return not {"x", "y"} <= {other.name.casefold() for other in free}  # coordinates
-    return _names_outcome(column) or not DESCRIPTIONS.intersection(words)
+    is_count = column.kind == "number" and len(candidate.shares) > MOST_GRADES
+    return _names_outcome(column) or not (is_count or DESCRIPTIONS.intersection(words))
 
 
 def _has_name(column: Column, names: frozenset[str]) -> bool:

@@ -40,7 +40,7 @@ def is_identifier(column: Column) -> bool:
     if distinct < NEARLY_ALL * len(numbers):
         return False
     words = name_words(column.name)
-    if _names_key(words) or _names_entity(words) or "".join(words) in ROW_NAMES:
+    if names_identity(column.name) or "".join(words) in ROW_NAMES:
         return True
     # A measurement leaves gaps between its values, or repeats them. A counter does neither.
     steps = np.diff(numbers)
@@ -67,6 +67,12 @@ def is_entity(column: Column) -> bool:
         return False
     # A key with few values, each on many rows, is a category unless its name says otherwise.
     return named or distinct >= max(50, len(values) / 100)
+
+
+def names_identity(name: str) -> bool:
+    """Whether a column's name says that its values tell things apart."""
+    words = name_words(name)
+    return _names_key(words) or _names_entity(words)
 
 
 def _names_key(words: list[str]) -> bool:

@@ -14,6 +14,7 @@ from reporter.data.options import ReadOptions
 from reporter.errors import InputError
 
 Row = Sequence[str]
+LONGEST_PREAMBLE = 10
 COLUMNS_JUDGED = 100  # from each end: more would add time, not evidence
 MONEY = rf"[A-Z]{{0,2}}[$€£¥₹₽₩]|{CURRENCY_CODES}"
 FIGURE = re.compile(
@@ -75,6 +76,7 @@ def find_layout(name: str, head: Sequence[Row], options: ReadOptions) -> Layout:
     votes = _vote(rows)
     usual = median_low([vote.filled for vote in votes.values()][len(votes) // 2 :])
     wide = [index for index in rows if _is_wide(rows[index], votes[index].filled, usual)] or list(rows)
+    wide = wide[_after_preamble(wide, rows, votes) :]
     top = wide[: _first_case([votes[index] for index in wide], usual) + 1]
 
     named = [index for index in top if votes[index].only_names]
@@ -144,7 +146,7 @@ def _judge(cell: str, profile: _Profile) -> str | None:
     recurs = profile.counts[cell.casefold()] > 1
     if profile.figures:
         if not is_figure(cell):
-            return "word"
+            return None if recurs and not UNIT.fullmatch(cell) else "word"
         return "regular" if recurs and profile.repeats else "figure"
     if recurs:
         return "regular"
@@ -155,6 +157,19 @@ def _is_wide(row: Row, filled: int, usual: int) -> bool:
     if row[0].endswith(":") and filled <= 2:
         return False
     return 2 * filled > usual or (not row[0] and filled == usual - 1)
+
+
+def _after_preamble(wide: list[int], rows: dict[int, list[str]], votes: dict[int, _Votes]) -> int:
+    """The position of a row of names that an empty row sets off from details such as "Rows,200"."""
+    for position, index in enumerate(wide[:LONGEST_PREAMBLE]):
+        vote = votes[index]
+        if vote.regulars:
+            break
+        if position and index - 1 not in votes and not vote.figures and vote.words + vote.strangers:
+            # Units or a first case can also follow a header and an empty row.
+            above = wide[position - 1]
+            return 0 if votes[above].only_names and not any(map(is_figure, rows[above])) else position
+    return 0
 
 
 def _first_case(votes: list[_Votes], usual: int) -> int:
@@ -170,14 +185,19 @@ def _is_header(name: str, index: int, rows: dict[int, list[str]], votes: dict[in
     """Judge a first row that holds figures, or values that recur below it."""
     vote = votes[index]
     figures = [cell for cell in rows[index] if is_figure(cell)]
+    unlike = vote.words + vote.strangers
     if not figures:
-        return vote.words + vote.strangers >= vote.regulars
+        # A name can equal one of its column's values, as "spam" does.
+        has_digits = any(character.isdigit() for character in "".join(rows[index]))
+        return unlike > vote.regulars or (unlike == vote.regulars and not (unlike and has_digits))
     whole = [int(cell) for cell in figures if cell.isdecimal() and len(cell) < 10]
     steps = {later - earlier for earlier, later in pairwise(whole)}
     counts_up = len(whole) == len(figures) and len(steps) == 1 and min(steps) > 0
-    unlike = vote.words + vote.strangers
     if counts_up and (unlike > vote.regulars or (whole[0] == 0 and steps == {1} and vote.figures > 1)):
-        return True  # pandas' default names, or a column for each year
+        return True  # pandas' default names, or a column for each step of a series
+    years = len(whole) == len(figures) > 2 and min(steps) > 0 and whole[0] >= 1900 and whole[-1] <= 2100
+    if years and not vote.regulars:
+        return True
     if vote.words > vote.figures + vote.regulars or (vote.words and not vote.regulars and not vote.data):
         return True
     if vote.regulars or not (vote.words or (unlike and len(whole) == len(figures) and len(rows) > 20)):
@@ -191,6 +211,9 @@ def _is_header(name: str, index: int, rows: dict[int, list[str]], votes: dict[in
 def _choose_header(named: list[int], rows: dict[int, list[str]], votes: dict[int, _Votes]) -> int:
     """The lowest row of names, since titles and groups stand above it and only units below."""
     most = max(votes[index].filled for index in named)
+    if all(votes[index].words < (2 if most > 2 else 1) for index in named):
+        # With so few columns of figures, a case made of rare values looks just like names.
+        return next(index for index in named if votes[index].filled == most)
     lowest_first = [index for index in reversed(named) if 2 * votes[index].filled > most]
     return next((index for index in lowest_first if not is_units(rows[index])), lowest_first[-1])
 

@@ -43,3 +43,8 @@ def read_table(source: Path | pd.DataFrame, options: ReadOptions = NO_OPTIONS) -
 def _check_choice(option: str, value: str | None, choices: tuple[str, ...]) -> None:
     if value is not None and value not in choices:
         raise InputError(f"{option} takes {' or '.join(choices)}, not '{value}'.")
+
+
+def table_sha256(path: Path) -> str:
+    """The hash that `read_table` records, without reading a file as a table."""
+    return read_parquet_folder(path)[1] if path.is_dir() else hashlib.sha256(load(path).data).hexdigest()

@@ -15,6 +15,7 @@ from reporter.data.columns import Doubt, build_column, undecided_column
 from reporter.data.options import DateOrder, DecimalMark, ReadOptions
 from reporter.data.raw import RawTable
 from reporter.data.rows import find_cases, reject_units_and_totals
+from reporter.data.source import damaged
 from reporter.data.table import Column, Table, name_key
 from reporter.errors import InputError
 
@@ -51,7 +52,11 @@ def tidy(name: str, raw: RawTable, options: ReadOptions) -> Table:
 
     places = _real_columns(columns, raw.header)
     read_with_pandas = raw.read_with_pandas  # holding `raw` would keep every untidied cell in memory
-    frame = cache(lambda: read_with_pandas(cases))
+
+    @cache
+    def frame() -> pd.DataFrame:
+        with damaged(name, "pandas would read it"):
+            return read_with_pandas(cases)
 
     def read_written(position: int) -> pd.Series:
         return frame().iloc[:, places[position]].reset_index(drop=True)

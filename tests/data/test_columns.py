@@ -78,6 +78,11 @@ def test_long_integers_stay_apart(column, start):
     assert (read.values.tolist(), read.conventions) == (cells, ("long-integers",))
 
 
+def test_a_key_with_a_letter_is_no_dirty_number(column):
+    cells = [*map(str, range(200, 240)), "207a"] * 2
+    assert column(cells, name="patient").values.tolist() == cells
+
+
 def test_postcodes_keep_their_zeros(column):
     assert column(["01234", "90210", "01234"]).values.tolist() == ["01234", "90210", "01234"]
 

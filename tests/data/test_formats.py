@@ -91,6 +91,13 @@ def test_a_file_cut_short_is_refused(tmp_path, read, suffix):
         read(path.read_bytes()[: path.stat().st_size * 2 // 5 + 1], name=f"cut.{suffix}")
 
 
+@pytest.mark.parametrize("rows", range(2, 8))
+def test_blank_text_at_the_end_of_a_transport_file(tmp_path, contents, rows):
+    cases = {"x": list(range(rows)), "note": ["a long remark on this case"] + ["b"] * (rows - 1)}
+    pyreadstat.write_xport(pd.DataFrame(cases), tmp_path / "cases.xpt", file_format_version=5)
+    assert contents(read_table(tmp_path / "cases.xpt")) == cases
+
+
 def test_standard_input(monkeypatch, contents):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(CSV))))
     assert contents(read_table(Path("-"))) == EXPECTED
@@ -145,6 +152,11 @@ def test_choosing_a_sheet(read):
     assert read(both, sheet="test").rows == read(both, sheet="2").rows == 3
     with pytest.raises(InputError, match="no sheet 'Other'"):
         read(both, sheet="Other")
+
+
+def test_a_sheet_with_only_a_header(read):
+    with pytest.raises(InputError, match="no rows"):
+        read(workbook(Cases=[["x", "y"]]))
 
 
 def test_cells_of_a_sheet(read, contents):

@@ -32,6 +32,7 @@ def table_of(layout):
         ("previous_default:2 a churn:2", "churn"),
         ("obs:3 pred:3 a fold:5", "obs"),
         ("a b species:3", "species"),
+        ("a attrition:2 years:18", "attrition"),
     ],
 )
 def test_a_clear_target(layout, target):
@@ -51,6 +52,7 @@ def test_a_clear_target(layout, target):
         "a sex:2 charges",
         "a smoker:2 target",
         "X:9 Y:7 a",
+        "a colour:4 b",
     ],
 )
 def test_a_question_where_the_file_does_not_tell(layout):

@@ -35,6 +35,17 @@ def test_rows_above_the_header(read, contents, above):
     assert table.lines_above_header == len(above) - above[0].startswith('"')
 
 
+@pytest.mark.parametrize("lines", [["k1,no", "k2,yes", "k1,no"], ["0.25,no", "0.5,yes", "0.75,no"]])
+def test_export_details_above_two_columns(read, lines):
+    table = read(text("Exported,2024-01-05", "Rows,60", "", "x,label", *lines * 20))
+    assert (table.rows, [column.name for column in table.columns]) == (60, ["x", "label"])
+
+
+def test_a_separator_inside_every_row_without_a_header(read):
+    assert len(read(text(*(f"{n},a;b,{n % 2}" for n in range(30)))).columns) == 3
+    assert len(read(text(*(f"{n},5;{n},25;{n % 2}" for n in range(30)))).columns) == 3
+
+
 def test_every_other_row_is_accounted_for(read, contents):
     table = read(text(HEADER, "--,--,--,--,--", *LINES[:9], "", " ", HEADER, *LINES[9:], ",,,,", "(60 rows)"))
     assert contents(table) == EXPECTED
@@ -54,6 +65,10 @@ def test_a_first_case_is_not_taken_for_a_header_or_a_title(read, first):
 @pytest.mark.parametrize("header", ["0,1,2,3,4", "id,2023,2024,region,label", "id,age,amount,north,yes"])
 def test_names_that_look_like_values(read, header):
     assert [column.name for column in read(text(header, *LINES)).columns] == header.split(",")
+
+
+def test_a_column_for_each_year(read):
+    assert read(text("firm,2019,2020,2022", *(f"f{n},{n},{n + 1},{2 * n}" for n in range(40)))).header
 
 
 def test_the_header_can_be_declared(read):

@@ -29,7 +29,10 @@ def read_feather(source: Source, options: ReadOptions) -> RawTable:
         limits.check_shape(source.name, len(file.schema))
         batches, size = [], 0
         for index in range(file.num_record_batches):
-            batches.append(file.get_batch(index))
+            try:
+                batches.append(file.get_batch(index))
+            except pa.ArrowMemoryError:
+                raise ValueError("a part of it is larger than the memory") from None
             size += batches[-1].nbytes
             limits.check_unpacked(source.name, size, len(source.data))
         return _from_arrow(pa.Table.from_batches(batches, file.schema), "feather")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from reporter.data import limits
+from reporter.data.layout import is_figure
 from reporter.errors import InputError
 
 # Commas come last on a tie, since they also stand inside numbers and sentences.
@@ -24,7 +25,8 @@ def find_separator(name: str, lines: Sequence[str], given: str | None) -> str:
     if '"' not in longest:
         limits.check_shape(name, max(map(longest.count, SEPARATORS)) + 1)
     shares = {separator: _regularity(lines, separator) for separator in SEPARATORS}
-    best = max(shares, key=shares.__getitem__)
+    tied = [separator for separator in SEPARATORS if shares[separator] == max(shares.values())]
+    best = max(tied, key=lambda separator: _clean_cells(lines[-20:], separator)) if tied[1:] else tied[0]
     if shares[best] < 0.3 and _regularity(lines, " ") > 0.9:
         return " "
     return best if shares[best] >= 0.3 else ","
@@ -69,6 +71,12 @@ def _close_up(line: str, separator: str) -> str:
     parts = line.split('"')
     outside = (part[:-1] if part.endswith(spaced[:2]) else part for part in parts[:-1:2])
     return '"'.join(chain(*zip(outside, parts[1::2], strict=True), parts[-1:] if len(parts) % 2 else []))
+
+
+def _clean_cells(lines: Sequence[str], separator: str) -> tuple[float, int]:
+    """The share of cells that are figures, which the wrong separator cuts apart or leaves joined."""
+    cells = [cell for row in split_rows(lines, separator) for cell in row]
+    return sum(is_figure(cell.strip()) for cell in cells) / max(len(cells), 1), len(cells)
 
 
 def _regularity(lines: Sequence[str], separator: str) -> float:

@@ -14,14 +14,14 @@ from reporter.data.columns import EXACT_INTEGERS
 from reporter.data.options import ReadOptions
 from reporter.data.raw import Mask, RawTable
 from reporter.data.readers.frame import plain_cells
-from reporter.data.source import Source, arrow_stream, damaged, decode
+from reporter.data.source import Source, arrow_stream, decode
 from reporter.errors import InputError
 
 LINES_PROBED = 1000
 
 
 def read_json_lines(source: Source, options: ReadOptions) -> RawTable:
-    text = decode(source, options.encoding)
+    text = decode(source, options.encoding).replace("\r\n", "\n").replace("\r", "\n")
     is_list = text.lstrip().startswith("[")
     table = (None if is_list else _read_uniform(source.name, text)) or _read_varied(
         source.name, text, is_list
@@ -31,8 +31,7 @@ def read_json_lines(source: Source, options: ReadOptions) -> RawTable:
         raise _no_records(source.name, "it is one object")
 
     def read_with_pandas(cases: Mask) -> pd.DataFrame:
-        with damaged(source.name, "JSON"):
-            frame = pd.read_json(io.StringIO(text), lines=not is_list).rename(columns=str)
+        frame = pd.read_json(io.StringIO(text), lines=not is_list).rename(columns=str)
         columns = {name: frame[name] if name in frame else table[name].to_pandas() for name in names}
         return pd.DataFrame(columns)[cases]
 

@@ -40,7 +40,7 @@ def read_spreadsheet(source: Source, options: ReadOptions) -> RawTable:
     head = [[_text(cell) for cell in row[margin:]] for row in rows[:HEAD_ROWS]]
     layout = find_layout(f"Sheet '{title}' of {source.name}", head, options)
     cells = [_column(column) for column in list(zip(*rows[layout.body :], strict=True))[margin:]]
-    names = layout.names or [""] * len(cells)
+    names = (layout.names or [""] * len(cells))[: len(cells)]
 
     def read_with_pandas(cases: Mask) -> pd.DataFrame:
         wanted = set((np.flatnonzero(cases) + layout.body).tolist())

@@ -1,7 +1,9 @@
 """SAS and Stata files, through pandas."""
 
 import io
+import math
 import warnings
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -36,12 +38,17 @@ def read_stata(source: Source, options: ReadOptions) -> RawTable:
     return read_frame(source.name, frame, "stata")
 
 
-def _read_sas(source: Source, format: str, encoding: str) -> pd.DataFrame:
+def _read_sas(source: Source, format: Literal["sas7bdat", "xport"], encoding: str) -> pd.DataFrame:
     try:
-        # pandas only warns about a file that is cut short.
         with warnings.catch_warnings(action="ignore"):
+            # pandas only warns about a file that is cut short.
             warnings.filterwarnings("error", "xport file may be corrupted")
-            frame: pd.DataFrame = pd.read_sas(io.BytesIO(source.data), format=format, encoding=encoding)  # type: ignore[call-overload]
+            file: Any = pd.read_sas(io.BytesIO(source.data), format=format, encoding=encoding, iterator=True)
+            if format == "xport":
+                # pandas takes blanks in the last rows' text for padding, and would lose those rows.
+                filled = len(source.data.rstrip(b" ")) - file.record_start
+                file.nobs = math.ceil(filled / file.record_length)
+            frame: pd.DataFrame = file.read()
     except UnicodeError:
         raise wrong_encoding(source, None if encoding == "infer" else encoding) from None
     return frame
