@@ -115,6 +115,7 @@ def _strategies(
     else:
         trainable = scoring.kind != "scores" and "not-refittable" not in scoring.headline.remarks
         reason = "too-few-events" if trainable else "cannot-refit"
+        reason = reason if scoring.headline.predicted is None else "regressor"
         rows = [
             Strategy(name=one.name, outcome="skipped", reason=reason)
             for one in find_strategies(settings.strategies)

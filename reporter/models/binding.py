@@ -1,5 +1,6 @@
 """A fitted model joined to a file: which columns it gets, in what form, and what its answers mean."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 
 from reporter.data.table import Table
 from reporter.errors import InputError
-from reporter.models.fitted import WAY_ROUND, FittedModel, cause, hushed
+from reporter.models.fitted import WAY_ROUND, FittedModel, cause, for_outputs, hushed
 from reporter.models.learner import Prediction
 from reporter.models.matching import find_columns, listed, match_classes, match_columns, with_dummies
 from reporter.models.probing import guesses, probe_labels
@@ -24,9 +25,9 @@ _SAMPLE_ROWS = 2000
 class BoundModel:
     model: FittedModel
     wiring: Wiring
-    order: tuple[int, ...]  # for each of the audit's classes, its position among the model's
     by_position: bool
-    assumed_classes: bool
+    orders: tuple[tuple[int, ...], ...] = ()  # for each outcome, the place of each class among the model's
+    assumed_classes: bool = False
     threshold: float | None = None  # the cut on the event's score that its decisions amount to
     threshold_saved: bool = False
     refit: Refit | None = None
@@ -41,17 +42,24 @@ class BoundModel:
         """All of a file's rows, ready for the model or its copies."""
         return self.wiring.frame(table)
 
-    def predict(self, inputs: pd.DataFrame) -> Prediction:
+    def predict(self, inputs: pd.DataFrame) -> list[Prediction]:
+        """One for each outcome."""
+        own = self.ask(inputs)
+        return list(map(_reordered, own, self.orders)) if self.orders else own
+
+    def ask(self, inputs: pd.DataFrame) -> list[Prediction]:
+        """One for each of the model's outputs, with the classes in its own order."""
         try:
             with hushed():
                 own = self.model.predict(self.model.handover(inputs) if self.model.handover else inputs)
-            _check(own, (len(inputs), len(self.order)))
+            widths = [len(classes) for classes in for_outputs(self.model.classes, len(own))]
+            for prediction, width in zip(own, widths, strict=True):
+                _check(prediction, (len(inputs), width if self.model.classes else 1))
         except MemoryError:
             raise
         except Exception as error:
             raise self._failure(error, inputs) from error
-        scores = None if own.scores is None else own.scores[:, self.order]
-        return Prediction(scores, np.argsort(self.order)[own.decisions], own.probability)
+        return own
 
     def _failure(self, error: Exception, inputs: pd.DataFrame) -> InputError:
         message = f"The model fails on these rows ({cause(error)})."
@@ -75,36 +83,66 @@ class BoundModel:
 
 
 def bind(
-    model: FittedModel, table: Table, classes: tuple[str, ...], candidates: tuple[str, ...]
+    model: FittedModel, table: Table, outcomes: Mapping[str, tuple[str, ...]], candidates: tuple[str, ...]
 ) -> BoundModel:
-    """`classes` are the target's labels, the event last. `candidates` serve a model without column names."""
-    order, assumed = match_classes(model.labels, classes)
-    model = with_dummies(model, table)
+    """`outcomes` are the labels of each target, the event last. `candidates` serve a model without names."""
+    bound, sample = _connect(with_dummies(model, table), table, candidates)
+    # Only its answers tell how many outputs a model has.
+    if len(sample) != len(outcomes):
+        raise InputError(
+            f"The model predicts {len(sample)} target{'s' * (len(sample) > 1)}, but --target names "
+            f"{len(outcomes)}: {listed(list(outcomes))}. "
+            f"Give one --target for each of its outputs, in their order, or {WAY_ROUND}."
+        )
+    if not model.classes:
+        with hushed():
+            return replace(bound, refit=plan_refit(bound.model, ()))
+
+    classes = for_outputs(model.classes, len(sample))
+    orders, assumed = zip(*map(match_classes, classes, outcomes.values()), strict=True)
+    labels = tuple(
+        np.array(own, dtype=object if isinstance(own[0], str) else None)[order]
+        for own, order in zip(classes, orders, strict=True)
+    )
+    with hushed():
+        rules = {
+            find_threshold(model.estimator, own[-1], _reordered(prediction, order))
+            for own, prediction, order in zip(labels, sample, orders, strict=True)
+        }
+        refit = plan_refit(bound.model, labels)
+    threshold, saved = rules.pop() if len(rules) == 1 else (None, False)
+    return replace(
+        bound,
+        orders=tuple(map(tuple, orders)),
+        assumed_classes=any(assumed),
+        threshold=threshold,
+        threshold_saved=saved,
+        refit=refit,
+    )
+
+
+def _connect(
+    model: FittedModel, table: Table, candidates: tuple[str, ...]
+) -> tuple[BoundModel, list[Prediction]]:
     sources, by_position = match_columns(model, table, candidates)
 
-    def attempt(sources: list[str | None]) -> tuple[BoundModel, Prediction]:
-        wiring = wire(model, table, sources)
-        return _try_out(BoundModel(model, wiring, tuple(order), by_position, assumed), table)
+    def attempt(sources: list[str | None]) -> tuple[BoundModel, list[Prediction]]:
+        return _try_out(BoundModel(model, wire(model, table, sources), by_position), table)
 
     try:
-        bound, sample = attempt(sources)
+        return attempt(sources)
     except InputError as first:
         # Most first steps written by hand only add columns, so the next step's names tell what they take.
         later = [column.name for column in find_columns(table, model.later_names) if column]
         if not later:
             raise
         try:
-            bound, sample = attempt(list(later))
+            return attempt(list(later))
         except InputError:
             raise first from None
-    labels = np.array(model.labels, dtype=object if isinstance(model.labels[0], str) else None)[order]
-    with hushed():
-        threshold, saved = find_threshold(model.estimator, labels[-1], sample)
-        refit = plan_refit(bound.model, labels)
-    return replace(bound, threshold=threshold, threshold_saved=saved, refit=refit)
 
 
-def _try_out(bound: BoundModel, table: Table) -> tuple[BoundModel, Prediction]:
+def _try_out(bound: BoundModel, table: Table) -> tuple[BoundModel, list[Prediction]]:
     """Find the first reading of the file that the model accepts, on rows from all over it."""
     rows = np.linspace(0, table.rows - 1, min(table.rows, _SAMPLE_ROWS)).astype(np.intp)
     columns = bound.wiring.columns(table)
@@ -115,16 +153,21 @@ def _try_out(bound: BoundModel, table: Table) -> tuple[BoundModel, Prediction]:
     for needs in guesses(bound.wiring.needs, columns):
         wiring = replace(bound.wiring, needs=needs)
         sample = wiring.frame(table).iloc[rows]
-        if (probed := probe_labels(needs, columns, sample, bound.predict)) != needs:
+        if (probed := probe_labels(needs, columns, sample, bound.ask)) != needs:
             wiring = replace(wiring, needs=probed)
             sample = wiring.frame(table).iloc[rows]
         for model in models:
             attempt = replace(bound, model=model, wiring=wiring)
             try:
-                return attempt, attempt.predict(sample)
+                return attempt, attempt.ask(sample)
             except InputError as error:
                 failures.append(error)
     raise failures[0]
+
+
+def _reordered(own: Prediction, order: Sequence[int]) -> Prediction:
+    scores = None if own.scores is None else own.scores[:, order]
+    return Prediction(scores, np.argsort(order)[own.decisions], own.probability)
 
 
 def _check(prediction: Prediction, shape: tuple[int, int]) -> None:

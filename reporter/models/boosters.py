@@ -8,10 +8,18 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from reporter.models.fitted import FittedModel, Need, from_scores, not_a_classifier
+from reporter.models.fitted import FittedModel, Need, from_scores, from_values, not_a_classifier
 from reporter.models.learner import Prediction
 
 NUMBER = Need("number")
+
+# Objectives whose predictions are on the target's scale, unlike those of ranking and survival.
+_LIGHTGBM_REGRESSION = (
+    *("regression", "regression_l1", "huber", "fair", "poisson", "quantile", "mape", "gamma", "tweedie"),
+)
+_CATBOOST_REGRESSION = (
+    *("RMSE", "MAE", "MAPE", "Quantile", "Expectile", "Huber", "LogCosh", "Lq", "Poisson", "Tweedie"),
+)
 
 
 def xgboost_needs(booster: Any) -> list[Need]:
@@ -67,35 +75,59 @@ def lightgbm_names(booster: Any) -> tuple[str, ...] | None:
 def from_xgboost(booster: Any) -> FittedModel:
     learner = json.loads(booster.save_config())["learner"]
     objective = learner["objective"]["name"]
-    if not objective.startswith(("binary:", "multi:", "reg:logistic")):
+    if not objective.startswith(("binary:", "multi:", "reg:", "count:")):
         raise not_a_classifier(f"an XGBoost model with the objective {objective}")
-    classes = max(2, int(learner["learner_model_param"]["num_class"]))
+    count = max(2, int(learner["learner_model_param"]["num_class"]))
+    classes = () if _xgboost_regresses(objective) else (tuple(range(count)),)
     names = tuple(booster.feature_names) if booster.feature_names else None
     predict = partial(_ask_xgboost, booster, objective)
-    return FittedModel("XGBoost model", tuple(range(classes)), predict, names, tuple(xgboost_needs(booster)))
+    return FittedModel("XGBoost model", classes, predict, names, tuple(xgboost_needs(booster)))
 
 
-def _ask_xgboost(booster: Any, objective: str, inputs: pd.DataFrame) -> Prediction:
+def _xgboost_regresses(objective: str) -> bool:
+    return objective.startswith(("reg:", "count:")) and objective != "reg:logistic"
+
+
+def _ask_xgboost(booster: Any, objective: str, inputs: pd.DataFrame) -> list[Prediction]:
     import xgboost
 
     matrix = xgboost.DMatrix(inputs, enable_categorical=True)
     if objective == "multi:softmax":
-        return from_scores(softmax(booster.predict(matrix, output_margin=True), axis=1), probability=True)
-    scores = booster.predict(matrix)
+        margins = booster.predict(matrix, output_margin=True)
+        return [from_scores(softmax(margins, axis=1), probability=True)]
+    answers = booster.predict(matrix)
+    if objective == "multi:softprob":
+        return [from_scores(answers, probability=True)]
+    if _xgboost_regresses(objective):
+        return from_values(answers)
+    outputs = answers.reshape(len(inputs), -1).T
     if objective == "binary:hinge":
-        return Prediction(None, scores.astype(np.intp), probability=False)
-    return from_scores(scores, probability=objective != "binary:logitraw")
+        return [Prediction(None, own.astype(np.intp), probability=False) for own in outputs]
+    return [from_scores(own, probability=objective != "binary:logitraw") for own in outputs]
 
 
 def from_lightgbm(booster: Any) -> FittedModel:
     header = booster.dump_model(num_iteration=1)
     objective = header.get("objective", "custom").split()[0]
-    if objective not in ("binary", "cross_entropy", "multiclass", "multiclassova"):
+    regresses = objective in _LIGHTGBM_REGRESSION
+    if not regresses and objective not in ("binary", "cross_entropy", "multiclass", "multiclassova"):
         raise not_a_classifier(f"a LightGBM model with the objective {objective}")
-    return FittedModel(
-        "LightGBM model",
-        tuple(range(max(2, header["num_class"]))),
-        lambda inputs: from_scores(booster.predict(inputs), probability=True),
-        lightgbm_names(booster),
-        tuple(lightgbm_needs(booster)),
+
+    def predict(inputs: pd.DataFrame) -> list[Prediction]:
+        answers = booster.predict(inputs)
+        return from_values(answers) if regresses else [from_scores(answers, probability=True)]
+
+    classes = () if regresses else (tuple(range(max(2, header["num_class"]))),)
+    needs = tuple(lightgbm_needs(booster))
+    return FittedModel("LightGBM model", classes, predict, lightgbm_names(booster), needs)
+
+
+def read_catboost(path: str, format: str) -> Any:
+    """A file does not say which class saved it, but its loss does."""
+    import catboost
+
+    settings = json.loads(catboost.CatBoost().load_model(path, format).get_metadata().get("params", "{}"))
+    regresses = settings.get("loss_function", {}).get("type") in _CATBOOST_REGRESSION
+    return (catboost.CatBoostRegressor if regresses else catboost.CatBoostClassifier)().load_model(
+        path, format
     )

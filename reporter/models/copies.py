@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from sklearn.base import clone
-from sklearn.feature_selection import mutual_info_classif
+from sklearn.feature_selection import mutual_info_classif, mutual_info_regression
 from sklearn.model_selection import (
     FixedThresholdClassifier,
     KFold,
@@ -84,10 +84,18 @@ def _tame(estimator: Any) -> None:
         changes["cv"] = _portable(settings["cv"])
     if isinstance(estimator, TargetEncoder) and _shuffles_unseeded(settings):
         changes["cv"] = StratifiedKFold(settings["cv"], shuffle=True, random_state=SEED)
-    if settings.get("score_func") is mutual_info_classif:
-        changes["score_func"] = partial(mutual_info_classif, random_state=SEED)
+    if settings.get("score_func") in (mutual_info_classif, mutual_info_regression):
+        changes["score_func"] = partial(settings["score_func"], random_state=SEED)
     for name in changes.keys() & settings.keys():
         setattr(estimator, name, changes[name])
+
+
+def without_strata(fresh: Any) -> Any:
+    """A numeric target has no classes by which to stratify a target encoder's folds."""
+    for part in parts(fresh):
+        if isinstance(part, TargetEncoder) and isinstance(part.cv, StratifiedKFold):
+            part.cv = KFold(part.cv.n_splits, shuffle=True, random_state=SEED)
+    return fresh
 
 
 def _shuffles_unseeded(settings: dict[str, Any]) -> bool:
@@ -156,5 +164,5 @@ def _catboost(model: Any) -> Any:
 
 def with_catboost_threshold(fresh: Any, fitted: Any) -> Any:
     """CatBoost's own threshold is set after training, so a copy needs a wrapper to keep it."""
-    cut = fitted.get_probability_threshold() if comes_from(fitted, "catboost") else 0.5
+    cut = fitted.get_probability_threshold() if hasattr(fitted, "get_probability_threshold") else 0.5
     return fresh if cut == 0.5 else FixedThresholdClassifier(fresh, threshold=cut)

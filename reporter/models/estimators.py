@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import RegressorMixin
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import Pipeline
@@ -17,16 +18,21 @@ from reporter.errors import InputError
 from reporter.models import boosters
 from reporter.models.fitted import (
     WAY_ROUND,
+    Classes,
     FittedModel,
     Need,
     class_numbers,
     comes_from,
+    for_outputs,
     from_scores,
+    from_values,
     library_of,
     not_a_classifier,
+    within_unit,
 )
 from reporter.models.learner import Prediction
 from reporter.models.logit import from_statsmodels
+from reporter.models.outputs import answer_table, declared_classes, predict_labels
 from reporter.models.structure import THRESHOLD_WRAPPERS, entrances, is_search, layers
 from reporter.models.tracing import TEXT_READERS, needs_of
 
@@ -47,10 +53,10 @@ def from_object(model: Any) -> FittedModel:
     if comes_from(model, "lightgbm") and not hasattr(model, "fit"):
         return boosters.from_lightgbm(model)
     if comes_from(model, "catboost") and type(model).__name__ == "CatBoost" and model.is_fitted():
-        return from_object(_as_catboost_classifier(model))
+        return from_object(_as_catboost_estimator(model))
     _check(model)
-    labels = tuple(np.asarray(model.classes_).tolist())
-    fitted = FittedModel(_describe(model), labels, partial(_ask, model, labels), None, None, model)
+    classes = () if _is_regressor(model) else declared_classes(model)
+    fitted = FittedModel(_describe(model), classes, partial(_ask, model, classes), None, None, model)
     if any(isinstance(step, TEXT_READERS) for step in entrances(model)):
         return replace(fitted, needs=(Need("text"),), handover=only_column)
     names, count = _columns(model)
@@ -75,10 +81,15 @@ def _check(model: Any) -> None:
     if not _is_fitted(model):
         raise InputError(f"The {name} has not been fitted. Call its fit() before handing it over.")
     classes = getattr(model, "classes_", None)
-    if classes is None or len(classes) == 0:
+    if (classes is None or len(classes) == 0) and not _is_regressor(model):
         raise not_a_classifier(f"a {_describe(model)}, which has no classes")
-    if np.ndim(classes[0]) > 0:
-        raise InputError(f"The {name} predicts several targets at once. For each of them, {WAY_ROUND}.")
+
+
+def _is_regressor(model: Any) -> bool:
+    return any(
+        isinstance(layer, RegressorMixin) or type(layer).__name__ == "CatBoostRegressor"
+        for layer in layers(model)
+    )
 
 
 def _is_fitted(model: Any) -> bool:
@@ -93,14 +104,12 @@ def _is_fitted(model: Any) -> bool:
     return True
 
 
-def _as_catboost_classifier(model: Any) -> Any:
+def _as_catboost_estimator(model: Any) -> Any:
     """CatBoost's general class predicts raw scores, and converts only by way of a file."""
-    import catboost
-
     with tempfile.TemporaryDirectory() as folder:
         path = str(Path(folder) / "model.cbm")
         model.save_model(path)
-        return catboost.CatBoostClassifier().load_model(path)
+        return boosters.read_catboost(path, "cbm")
 
 
 def _describe(model: Any) -> str:
@@ -113,7 +122,11 @@ def _describe(model: Any) -> str:
         ", calibrated": any(isinstance(layer, CalibratedClassifierCV) for layer in outer),
         ", with a saved threshold": any(isinstance(layer, THRESHOLD_WRAPPERS) for layer in outer),
     }
-    head = "CatBoost classifier" if name == "CatBoostClassifier" else f"{library} {name}"
+    head = (
+        f"CatBoost {name.removeprefix('CatBoost').lower()}"
+        if name.startswith("CatBoost")
+        else f"{library} {name}"
+    )
     return head + "".join(note for note, applies in notes.items() if applies)
 
 
@@ -136,15 +149,18 @@ def _later_names(model: Any) -> tuple[str, ...]:
     return next((names for step in steps if (names := _columns(step)[0])), ())
 
 
-def _ask(model: Any, labels: tuple[Any, ...], inputs: Any) -> Prediction:
-    # Each call gets its own copy, because a step written by hand may change its input in place.
-    decisions = class_numbers(model.predict(inputs.copy()), labels)
+def _ask(model: Any, classes: Classes, inputs: Any) -> list[Prediction]:
+    answers = answer_table(model, inputs)
+    if not classes:
+        return from_values(answers)
+    if answers.shape[1] > 1:
+        return predict_labels(model, inputs, answers, for_outputs(classes, answers.shape[1]))
+    decisions = class_numbers(answers, classes[0])
     if hasattr(model, "predict_proba"):
         scores = np.asarray(model.predict_proba(inputs.copy()), dtype=float)
-        # With some objectives, boosters return raw margins from predict_proba.
-        probability = not ((scores < -1e-6) | (scores > 1 + 1e-6)).any()
+        probability = within_unit(scores)
     elif hasattr(model, "decision_function"):
         scores, probability = model.decision_function(inputs.copy()), False
     else:
-        return Prediction(None, decisions, probability=False)
-    return replace(from_scores(scores, probability=probability), decisions=decisions)
+        return [Prediction(None, decisions, probability=False)]
+    return [replace(from_scores(scores, probability=probability), decisions=decisions)]

@@ -16,6 +16,8 @@ from reporter.models.learner import Prediction
 
 WAY_ROUND = "add the model's scores to the file as a column and audit them with --score"
 
+Classes = tuple[tuple[Any, ...], ...]  # for each of a model's outputs
+
 
 @dataclass(frozen=True)
 class Need:
@@ -37,8 +39,8 @@ class Need:
 @dataclass(frozen=True, eq=False)
 class FittedModel:
     description: str
-    labels: tuple[Any, ...]  # its own classes, in its own order
-    predict: Callable[[Any], Prediction]  # numbers the classes as in `labels`
+    classes: Classes  # its own, in its own order; none for a regressor
+    predict: Callable[[Any], list[Prediction]]  # one for each output, numbering the classes as above
     feature_names: tuple[str, ...] | None
     needs: tuple[Need, ...] | None  # one for each input column; None if even their number is unknown
     estimator: Any = None  # a scikit-learn style object with its training settings, if they are known
@@ -74,6 +76,25 @@ def from_scores(scores: ArrayLike, *, probability: bool) -> Prediction:
     return Prediction(table, table.argmax(axis=1), probability)
 
 
+def from_values(values: ArrayLike) -> list[Prediction]:
+    """A regressor's predictions, for each of its outputs."""
+    table = np.asarray(values, dtype=float)
+    if not np.isfinite(table).all():
+        raise ValueError("some of its predictions are missing or infinite")
+    undecided = np.zeros(len(table), np.intp)
+    return [Prediction(own[:, None], undecided, probability=False) for own in table.reshape(len(table), -1).T]
+
+
+def within_unit(scores: Any) -> bool:
+    """With some objectives, boosters return raw margins from predict_proba."""
+    return not ((scores < -1e-6) | (scores > 1 + 1e-6)).any()
+
+
+def for_outputs(classes: Classes, count: int) -> Classes:
+    """A model trained on columns of 0 and 1 lists one set of classes, however many outputs it has."""
+    return classes if len(classes) == count else ((0, 1),) * count
+
+
 def class_numbers(answers: ArrayLike, labels: tuple[Any, ...]) -> Any:
     """The position in `labels` of each of a model's answers."""
     numbers = pd.Index(labels, dtype=object).get_indexer(pd.Index(np.ravel(answers), dtype=object))
@@ -83,7 +104,9 @@ def class_numbers(answers: ArrayLike, labels: tuple[Any, ...]) -> Any:
 
 
 def not_a_classifier(what: str) -> InputError:
-    return InputError(f"The model is {what}, not a classifier. Give a fitted classifier, or {WAY_ROUND}.")
+    return InputError(
+        f"The model is {what}, not a classifier or a supported regressor. Give one of those, or {WAY_ROUND}."
+    )
 
 
 def cause(error: BaseException) -> str:

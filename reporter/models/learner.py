@@ -1,7 +1,7 @@
 """What cross-validation needs to know about a model in order to train copies of it."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,11 +9,23 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """A model's answers, with classes numbered as in the audit's target."""
+    """A model's answers for one outcome, with classes numbered as in the audit's target.
+
+    A regressor has no classes: its scores are a single column, the predicted values.
+    """
 
     scores: NDArray[np.float64] | None  # rows x classes; None for a model that only decides
     decisions: NDArray[np.intp]
     probability: bool
+
+    @property
+    def values(self) -> NDArray[np.float64] | None:
+        """A regressor's predictions."""
+        return self.scores[:, 0] if self.scores is not None and self.scores.shape[1] == 1 else None
+
+
+# The kinds of model that cannot be trained on the classes of one outcome, and so take no strategy.
+Whole = Literal["regressor", "joint-model"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +39,11 @@ class Learner:
     classifier: Any
     encoder: Any = None
     finisher: Any = None
-    labels: NDArray[Any] | None = None  # the model's own label for each class number
+    labels: tuple[NDArray[Any], ...] = ()  # for each outcome, the model's own label for each class number
     weight_keyword: str | None = "sample_weight"  # None if `fit` takes no weights
     copies_as_weights: bool = False  # true where the loss is a sum over rows
     cut_at_half: bool = False  # decide from the probabilities rather than by `predict`
+    whole: Whole | None = None
 
 
 def predict(estimator: Any, inputs: Any, labels: NDArray[Any]) -> Prediction:

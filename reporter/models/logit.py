@@ -34,12 +34,12 @@ def from_statsmodels(result: Any) -> FittedModel:
         raise not_a_classifier(f"a statsmodels {kind}")
     if any(getattr(model, name, None) is not None for name in ("offset", "exposure")):
         raise InputError(f"The statsmodels model needs an offset for each row. Instead, {WAY_ROUND}.")
-    description, labels = f"statsmodels {kind}", _labels(model)
+    description, classes = f"statsmodels {kind}", (_labels(model),)
     if getattr(model, "formula", None) is not None:
         needs = _formula_needs(model)
         ask = partial(_ask_formula, result)
         twin = _formula_twin(str(model.formula), needs) if _is_plain_logit(result) else None
-        return FittedModel(description, labels, ask, tuple(needs), tuple(needs.values()), twin)
+        return FittedModel(description, classes, ask, tuple(needs), tuple(needs.values()), twin)
     constant = None if model.data.const_idx is None else int(model.data.const_idx)
     names = tuple(str(name) for i, name in enumerate(model.exog_names) if i != constant)
     made_up = not isinstance(model.data.orig_exog, pd.DataFrame) and all(
@@ -48,7 +48,7 @@ def from_statsmodels(result: Any) -> FittedModel:
     ask = partial(_ask_matrix, result, constant)
     twin = _twin(intercept=constant is not None) if _is_plain_logit(result) else None
     numbers = (Need("number"),) * len(names)
-    return FittedModel(description, labels, ask, None if made_up else names, numbers, twin)
+    return FittedModel(description, classes, ask, None if made_up else names, numbers, twin)
 
 
 def _is_plain_logit(result: Any) -> bool:
@@ -115,14 +115,14 @@ def _need_like(trained: pd.Series) -> Need:
     return Need("category", tuple(trained.dropna().unique()), strict=True)
 
 
-def _ask_formula(result: Any, inputs: pd.DataFrame) -> Prediction:
+def _ask_formula(result: Any, inputs: pd.DataFrame) -> list[Prediction]:
     # statsmodels realigns rows by index, which must therefore be unique.
-    return from_scores(result.predict(inputs.reset_index(drop=True)), probability=True)
+    return [from_scores(result.predict(inputs.reset_index(drop=True)), probability=True)]
 
 
-def _ask_matrix(result: Any, constant: int | None, inputs: pd.DataFrame) -> Prediction:
+def _ask_matrix(result: Any, constant: int | None, inputs: pd.DataFrame) -> list[Prediction]:
     matrix = inputs.to_numpy(dtype=float)
     if constant is not None:
         trained = result.model.exog
         matrix = np.insert(matrix, constant, 1.0 if trained is None else trained[0, constant], axis=1)
-    return from_scores(result.predict(matrix), probability=True)
+    return [from_scores(result.predict(matrix), probability=True)]

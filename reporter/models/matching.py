@@ -136,6 +136,12 @@ def match_classes(labels: tuple[Any, ...], classes: tuple[str, ...]) -> tuple[li
         if set(labels) == set(range(len(labels))):
             ranked = _sorted_as_encoded(classes)
             return [labels.index(ranked.index(name)) for name in classes], True
+    absent = [label for label in labels if match_label(classes, label) is None]
+    if len(labels) - len(absent) == len(classes) and absent:
+        raise InputError(
+            f"The model's classes are {listed(labels)}, but the target has no row of {listed(absent)}. "
+            f"Add rows of every class; or, for one class against the rest, {WAY_ROUND} and --positive."
+        )
     raise InputError(
         f"The model's classes are {listed(labels)}, but the target's are {listed(classes)}. "
         f"Check --target, or {WAY_ROUND}."

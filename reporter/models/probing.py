@@ -14,7 +14,7 @@ from reporter.errors import InputError
 from reporter.models.fitted import Need
 from reporter.models.learner import Prediction
 
-Ask = Callable[[pd.DataFrame], Prediction]
+Ask = Callable[[pd.DataFrame], list[Prediction]]
 
 _NONSENSE = "\x7fno such category\x7f"
 
@@ -48,10 +48,10 @@ def probe_labels(
         trial = complete.copy()
         trial[trial.columns[position]] = pd.Series(values, index=trial.index, dtype=object)
         try:
-            prediction = ask(trial)
+            predictions = ask(trial)
         except InputError:
             return None  # A model may refuse what it does not know, which tells as much.
-        return prediction.decisions if prediction.scores is None else prediction.scores
+        return np.column_stack([one.decisions if one.scores is None else one.scores for one in predictions])
 
     def knows(position: int, values: pd.Series | str) -> bool:
         given, unknown = answers(position, values), answers(position, _NONSENSE)

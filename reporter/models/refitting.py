@@ -1,26 +1,23 @@
 """The recipes for training a fitted model again: as it was submitted, and without its rebalancing."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, clone
-from sklearn.compose import ColumnTransformer, make_column_selector
-from sklearn.ensemble import (
-    AdaBoostClassifier,
-    BaggingClassifier,
-    RandomForestClassifier,
-    StackingClassifier,
-    VotingClassifier,
-)
+from sklearn.compose import ColumnTransformer, TransformedTargetRegressor, make_column_selector
+from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier, RandomForestClassifier
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import FunctionTransformer, TargetEncoder
 from sklearn.utils.validation import has_fit_parameter
 
-from reporter.models.copies import unfitted, with_catboost_threshold
+from reporter.models.copies import unfitted, with_catboost_threshold, without_strata
 from reporter.models.fitted import FittedModel, comes_from, library_of
-from reporter.models.learner import Learner
+from reporter.models.learner import Learner, Whole
 from reporter.models.structure import (
+    COMMITTEES,
+    ONE_PER_LABEL,
     THRESHOLD_WRAPPERS,
     is_estimator,
     is_sampler,
@@ -52,6 +49,11 @@ _SAMPLING_ENSEMBLES = {
     "RUSBoostClassifier": AdaBoostClassifier,
 }
 
+# scikit-learn's tags do not say which steps ignore the target: a feature selector claims not to need it.
+_UNSUPERVISED = re.compile(
+    r"sklearn\.(compose|decomposition|feature_extraction|impute|pipeline|preprocessing)"
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Refit:
@@ -60,8 +62,8 @@ class Refit:
     rebalances: bool
 
 
-def plan_refit(model: FittedModel, labels: NDArray[Any]) -> Refit | None:
-    """None for a model whose copies would not really be trained anew."""
+def plan_refit(model: FittedModel, labels: tuple[NDArray[Any], ...]) -> Refit | None:
+    """`labels` are as in `Learner`. None for a model whose copies would not really be trained anew."""
     try:
         return _plan(model, labels) if _retrains(model.estimator) else None
     except Exception:
@@ -69,10 +71,16 @@ def plan_refit(model: FittedModel, labels: NDArray[Any]) -> Refit | None:
         return None
 
 
-def _plan(model: FittedModel, labels: NDArray[Any]) -> Refit:
-    def learner(classifier: Any, encoder: Any = None) -> Learner:
+def _plan(model: FittedModel, labels: tuple[NDArray[Any], ...]) -> Refit:
+    kind: Whole | None = "regressor" if not labels else "joint-model" if len(labels) > 1 else None
+
+    def learner(classifier: Any, encoder: Any, whole: Whole | None) -> Learner:
+        if whole == "regressor":
+            without_strata([encoder, classifier])
         keyword = _weight_keyword(classifier)
-        return Learner(model.description, classifier, encoder, labels=labels, weight_keyword=keyword)
+        return Learner(
+            model.description, classifier, encoder, labels=labels, weight_keyword=keyword, whole=whole
+        )
 
     fitted = model.estimator
     chosen = unfitted(fitted, before=_chosen)
@@ -80,16 +88,30 @@ def _plan(model: FittedModel, labels: NDArray[Any]) -> Refit:
     front = [FunctionTransformer(model.handover)] if model.handover else []
 
     *steps, classifier = _flattened(_keep_selections(unfitted(chosen, after=_without_rebalancing), fitted))
+    by_label = kind == "joint-model" and isinstance(classifier, ONE_PER_LABEL)
+    differs = rebalances or (by_label and _differs_by_label(steps, classifier))
+    if by_label:
+        *inner, classifier = _flattened(classifier.estimator)
+        steps += inner
     steps = front + steps
     if steps and library_of(steps[-1]) != "sklearn":
         # A pipeline counts as fitted when its last step does, which one that learns nothing never shows.
         steps.append(FunctionTransformer())
-    plain = learner(classifier, _chain(steps) if steps else None)
+    plain = learner(classifier, _chain(steps) if steps else None, None if by_label else kind)
 
     whole = with_catboost_threshold(_keep_selections(unfitted(fitted), fitted), list(layers(fitted))[-1])
-    if not rebalances and not any(_is_tuner(part) for part in parts(whole)):
+    if not differs and not any(_is_tuner(part) for part in parts(whole)):
         return Refit(plain, None, rebalances)
-    return Refit(plain, learner(_chain([*front, whole]) if front else whole), rebalances)
+    return Refit(plain, learner(_chain([*front, whole]) if front else whole, None, kind), rebalances)
+
+
+def _differs_by_label(steps: list[Any], wrapper: Any) -> bool:
+    """Whether a shared step may learn from all labels at once, or the wrapper hides its members' scores."""
+    supervised = any(
+        isinstance(part, TargetEncoder) or not _UNSUPERVISED.match(type(part).__module__)
+        for part in parts(steps)
+    )
+    return supervised or not (hasattr(wrapper, "predict_proba") or hasattr(wrapper, "decision_function"))
 
 
 def _retrains(estimator: Any) -> bool:
@@ -221,5 +243,5 @@ def _weight_keyword(estimator: Any) -> str | None:
     members = [part for part in inside if hasattr(part, "predict")]
     if not all(_weight_keyword(member) == "sample_weight" for member in members):
         return None
-    forwards = isinstance(estimator, VotingClassifier | StackingClassifier)
+    forwards = isinstance(estimator, (*COMMITTEES, TransformedTargetRegressor))
     return "sample_weight" if forwards or has_fit_parameter(estimator, "sample_weight") else None

@@ -4,11 +4,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.ensemble import StackingClassifier, StackingRegressor, VotingClassifier, VotingRegressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.multioutput import MultiOutputClassifier
 from sklearn.pipeline import Pipeline
 
 THRESHOLD_WRAPPERS = (FixedThresholdClassifier, TunedThresholdClassifierCV)
+COMMITTEES = (StackingClassifier, StackingRegressor, VotingClassifier, VotingRegressor)
+ONE_PER_LABEL = (MultiOutputClassifier, OneVsRestClassifier)
 
 
 def is_estimator(value: object) -> bool:
@@ -37,6 +43,8 @@ def wrapped(estimator: Any) -> Any:
         return getattr(estimator, "estimator_", estimator.estimator)
     if isinstance(estimator, CalibratedClassifierCV):
         return estimator.calibrated_classifiers_[0].estimator
+    if isinstance(estimator, TransformedTargetRegressor):
+        return estimator.regressor_
     return estimator.best_estimator_ if is_search(estimator) else None
 
 
@@ -53,6 +61,8 @@ def entrances(estimator: Any) -> Iterator[Any]:
         yield estimator
         if isinstance(estimator, Pipeline):
             estimator = next((step for _, step in estimator.steps if not is_skipped(step)), None)
+        elif isinstance(estimator, ONE_PER_LABEL):
+            estimator = estimator.estimators_[0]
         else:
             estimator = wrapped(estimator)
 

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer
-from sklearn.ensemble import HistGradientBoostingClassifier, StackingClassifier, VotingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 from sklearn.impute import SimpleImputer
-from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder
 
 from reporter.models import boosters
 from reporter.models.fitted import Need, comes_from, library_of
-from reporter.models.structure import is_skipped, wrapped
+from reporter.models.structure import COMMITTEES, ONE_PER_LABEL, is_skipped, wrapped
 
 TEXT_READERS = (CountVectorizer, HashingVectorizer)
+_HISTOGRAM_BOOSTERS = (HistGradientBoostingClassifier, HistGradientBoostingRegressor)
 
 # For each column that reaches a step, the input column whose values it still holds.
 Origins = list[int | None]
@@ -63,7 +63,7 @@ def _follow(step: Any, origins: Origins, found: Found) -> Origins:
 def _members(step: Any) -> list[Any]:
     if isinstance(step, FeatureUnion):
         return [member for _, member in step.transformer_list if member != "drop"]
-    if isinstance(step, VotingClassifier | StackingClassifier | OneVsRestClassifier):
+    if isinstance(step, (*COMMITTEES, *ONE_PER_LABEL)):
         return list(step.estimators_)
     return []
 
@@ -97,7 +97,7 @@ def _needs_at(step: Any, count: int) -> list[Need]:
         return [_category(values, strict) for values in step.categories_]
     if isinstance(step, TEXT_READERS):
         return [Need("text")] * count
-    if isinstance(step, HistGradientBoostingClassifier) and step.is_categorical_ is not None:
+    if isinstance(step, _HISTOGRAM_BOOSTERS) and step.is_categorical_ is not None:
         return _histogram_needs(step, count)
     if comes_from(step, "xgboost"):
         return boosters.xgboost_needs(step.get_booster())
@@ -114,7 +114,8 @@ def _takes_only_numbers(step: Any) -> bool:
     # An ensemble of pipelines may encode inside its members, and a dummy ignores its inputs.
     member = getattr(step, "estimator", None)
     return (member is None or _takes_only_numbers(member)) and not (
-        isinstance(step, Pipeline) or type(step).__name__ in ("DummyClassifier", "MissingIndicator")
+        isinstance(step, Pipeline)
+        or type(step).__name__ in ("DummyClassifier", "DummyRegressor", "MissingIndicator")
     )
 
 
@@ -123,7 +124,7 @@ def _category(values: Any, strict: bool) -> Need:
     return Need("category", known, takes_missing=len(known) < len(values), strict=strict)
 
 
-def _histogram_needs(model: HistGradientBoostingClassifier, count: int) -> list[Need]:
+def _histogram_needs(model: Any, count: int) -> list[Need]:
     # The categories are in a column transformer that the model keeps under no public name.
     found: Found = {}
     for part in vars(model).values():

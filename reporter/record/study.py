@@ -12,7 +12,7 @@ Independence = Literal["out-of-fold", "held-out", "training-file", "overlap", "u
 Measure = Literal["cost", "precision_at_k", "average_precision", "f1"]
 Remark = Literal[
     "by-position", "assumed-classes", "confidence-converted", "not-refittable", "refit-failed",
-    "weights-unused", "negated", "rebalances", "text-left-out",
+    "weights-unused", "negated", "rebalances", "text-left-out", "joint-model",
 ]  # fmt: skip
 
 

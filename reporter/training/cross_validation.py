@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from joblib import delayed
 
+from reporter.data.events import Target
 from reporter.models.learner import Learner
 from reporter.stats.arrays import Ints
-from reporter.training.fitting import Fit, Variant, fit, prepare
+from reporter.training.fitting import Fit, Variant, fit, fit_whole, prepare
 from reporter.training.scores import Scores, scores_of
-from reporter.training.strategies import Strategy
+from reporter.training.strategies import NONE, Strategy
 from reporter.training.study import Failure, Run, Study
 
 LEAST_CHANGE = 1.02  # a ratio this near the file's own is no other experiment
@@ -33,6 +34,8 @@ def run_strategies(
 
 
 def _variants(study: Study, learner: Learner, strategy: Strategy) -> list[Variant] | Failure:
+    if learner.whole and strategy is not NONE:
+        return Failure(learner.whole)
     if strategy.needs_weights and learner.weight_keyword is None:
         return Failure("takes-no-weights")
     if strategy.sizes is None:
@@ -51,8 +54,9 @@ def _variants(study: Study, learner: Learner, strategy: Strategy) -> list[Varian
 def cross_validate(
     study: Study, learners: Sequence[Learner], inputs: pd.DataFrame, variants: Sequence[Variant]
 ) -> list[Run | Failure]:
-    """A run for each learner and variant, in that order."""
-    dataset, outcomes = study.dataset, study.dataset.target.outcomes
+    """A run for each learner and variant, in that order. One that is trained whole comes alone."""
+    dataset, target = study.dataset, study.dataset.target
+    outcomes = target.outcomes[:1] if learners[0].whole else target.outcomes
     splits = [
         (repeat, *split)
         for repeat, folds in enumerate(study.folds)
@@ -64,16 +68,32 @@ def cross_validate(
     def calls() -> Iterator[Any]:
         for number, (_, _, train, test) in enumerate(splits):
             rows = inputs.iloc[train], inputs.iloc[test]
-            for outcome in outcomes:
+            weights = None if weight is None else weight[train]
+            for index, outcome in enumerate(outcomes):
                 y, classes = outcome.codes[train].astype(np.intp), len(outcome.classes)
                 for learner in learners if variants else ():
-                    fold = prepare(learner, *rows, y, classes, None if weight is None else weight[train])
+                    if learner.whole:
+                        taught, sizes = (
+                            _whole_target(learner, target, train),
+                            np.bincount(y, minlength=classes),
+                        )
+                        yield delayed(fit_whole)(learner, *rows, taught, weights, sizes)
+                        continue
+                    labels = learner.labels[index] if learner.labels else np.arange(classes)
+                    fold = prepare(learner, *rows, y, labels, weights)
                     for variant in variants:
                         yield delayed(fit)(fold, variant, (study.settings.seed, 3, number))
 
     width = len(learners) * len(variants)
     fits = list(study.workers.run(calls(), len(splits) * len(outcomes) * width))
     return [_assemble(study, splits, fits[run::width], variants[run % len(variants)]) for run in range(width)]
+
+
+def _whole_target(learner: Learner, target: Target, rows: Ints) -> Any:
+    if target.quantity is not None:
+        return target.quantity.values[rows]
+    pairs = zip(learner.labels, target.outcomes, strict=True)
+    return np.column_stack([labels[outcome.codes[rows]] for labels, outcome in pairs])
 
 
 def _assemble(
@@ -85,10 +105,9 @@ def _assemble(
             return result
     fits = [result for result in results if isinstance(result, Fit)]
     target = study.dataset.target
-    by_split = [
-        fits[start : start + len(target.outcomes)] for start in range(0, len(fits), len(target.outcomes))
-    ]
-    parts = [scores_of([one.prediction for one in group], target) for group in by_split]
+    each = len(fits) // len(splits)
+    by_split = [fits[start : start + each] for start in range(0, len(fits), each)]
+    parts = [scores_of([own for one in group for own in one.predictions], target) for group in by_split]
     scored, probability = all(p.score is not None for p in parts), all(p.probability for p in parts)
     shape = target.truth.shape
     repeats = [

@@ -14,7 +14,9 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
+from reporter.models.fitted import from_values
 from reporter.models.learner import Learner, Prediction, predict
+from reporter.models.outputs import answer_table, predict_labels
 from reporter.stats.arrays import Floats, Ints
 from reporter.training.strategies import Rows, Strategy
 from reporter.training.study import CannotRun, Failure
@@ -39,7 +41,7 @@ class Prepared:
 
 
 class Fit(NamedTuple):
-    prediction: Prediction
+    predictions: list[Prediction]  # for each outcome that it was trained on
     rows: Ints  # of each class, as trained on
     converged: bool
 
@@ -56,9 +58,8 @@ def _quiet_single_thread() -> Iterator[list[warnings.WarningMessage]]:
 
 
 def prepare(
-    learner: Learner, train: pd.DataFrame, test: pd.DataFrame, y: Ints, classes: int, weight: Floats | None
+    learner: Learner, train: pd.DataFrame, test: pd.DataFrame, y: Ints, labels: Any, weight: Floats | None
 ) -> Prepared | Failure:
-    labels = np.arange(classes) if learner.labels is None else learner.labels
     try:
         with _quiet_single_thread():
             _, train, test = _fit_step(learner.encoder, train, test, labels[y])
@@ -90,8 +91,34 @@ def fit(fold: Prepared | Failure, variant: Variant, seed: tuple[int, ...]) -> Fi
     except Exception as error:
         # Only its type is kept: a library's message may quote the data, and reports travel.
         return Failure("error", type(error).__name__)
-    converged = not any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
-    return Fit(_averaged(predictions), np.bincount(sets[0].y, minlength=len(sizes)), converged)
+    return Fit([_averaged(predictions)], np.bincount(sets[0].y, minlength=len(sizes)), _converged(caught))
+
+
+def fit_whole(
+    learner: Learner, train: pd.DataFrame, test: pd.DataFrame, y: Any, weight: Floats | None, sizes: Ints
+) -> Fit | Failure:
+    """Train a regressor on the target's values, or a joint model on all its labels."""
+    try:
+        with _quiet_single_thread() as caught:
+            _, train, test = _fit_step(learner.encoder, train, test, y)
+            model = _trained(learner, train, y, weight)
+            answers = answer_table(model, test)
+            if learner.whole == "regressor":
+                predictions = from_values(answers)
+            else:
+                predictions = predict_labels(model, test, answers, learner.labels)
+    except Exception as error:
+        return Failure("error", type(error).__name__)
+    return Fit(predictions, sizes, _converged(caught))
+
+
+def _converged(caught: list[warnings.WarningMessage]) -> bool:
+    return not any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
+
+
+def _trained(learner: Learner, inputs: Any, y: Any, weight: Floats | None) -> Any:
+    weights = {learner.weight_keyword: weight} if learner.weight_keyword and weight is not None else {}
+    return clone(learner.classifier).fit(inputs, y, **weights)
 
 
 def _train_and_score(fold: Prepared, rows: Rows) -> Prediction:
@@ -112,8 +139,7 @@ def _train_and_score(fold: Prepared, rows: Rows) -> Prediction:
     if len(present) == 1:
         scores[:, present] = 1.0
         return Prediction(scores, scores.argmax(axis=1), probability=True)
-    weights = {learner.weight_keyword: weight} if learner.weight_keyword and weight is not None else {}
-    model = clone(learner.classifier).fit(inputs, fold.labels[y], **weights)
+    model = _trained(learner, inputs, fold.labels[y], weight)
     if learner.cut_at_half:
         scores[:, present] = model.predict_proba(fold.test)
         return Prediction(scores, _largest(scores), probability=True)

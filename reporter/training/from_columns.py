@@ -14,7 +14,7 @@ from reporter.data.table import Column
 from reporter.errors import InputError
 from reporter.record.study import Remark, ThresholdSource
 from reporter.stats.arrays import Bools, Floats, Ints
-from reporter.training.scores import Scores
+from reporter.training.scores import Scores, scores_of_values
 from reporter.training.scoring import Answers
 
 FEWEST_TO_DOUBT = 20  # rows, before scores that never fall under 0.5 look like confidence
@@ -87,13 +87,11 @@ def probability_cut(dataset: Dataset, declared: float | None) -> tuple[float | N
 
 
 def regressor_answers(name: str, quantity: Quantity, predicted: Floats, declared: float | None) -> Answers:
-    """A prediction beyond the event's own value flags the row. For a low extreme, scores are its negative."""
-    score = quantity.sign * predicted[None]
     threshold = quantity.sign * (quantity.cut if declared is None else declared)
-    flagged = quantity.beyond(predicted)[None] if declared is None else score >= threshold
+    scores = scores_of_values(predicted, quantity).cut_at(None if declared is None else threshold)
     source: ThresholdSource = "event" if declared is None else "declared"
     remarks: tuple[Remark, ...] = ("negated",) if quantity.sign < 0 else ()
-    return Answers(name, Scores(score, flagged, False), threshold, source, remarks, predicted=predicted)
+    return Answers(name, scores, threshold, source, remarks, predicted=predicted)
 
 
 def _predicting(

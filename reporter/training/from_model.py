@@ -8,23 +8,30 @@ from reporter.data.dataset import Dataset
 from reporter.data.events import Target
 from reporter.errors import InputError
 from reporter.models.binding import BoundModel, bind
-from reporter.models.loading import FittedModel
+from reporter.models.fitted import WAY_ROUND, FittedModel
 from reporter.record.study import Independence, Remark, ThresholdSource
 from reporter.settings import Settings
 from reporter.training.cross_validation import cross_validate, run_strategies
 from reporter.training.fitting import Variant
 from reporter.training.folds import make_folds
-from reporter.training.from_columns import implied_cut
+from reporter.training.from_columns import implied_cut, regressor_answers
 from reporter.training.scores import Scores, scores_of
 from reporter.training.scoring import SUBMITTED, Answers, Scoring
 from reporter.training.strategies import NONE, find_strategies
-from reporter.training.study import Failure, Run, Study
+from reporter.training.study import Failure, Study
 from reporter.training.workers import Workers
 
 
 def bind_to(dataset: Dataset, model: FittedModel) -> BoundModel:
+    if not model.classes and dataset.target.quantity is None:
+        raise InputError(
+            f"The model ({model.description}) is a regressor, but the target is read as classes. "
+            "Give one numeric --target and say which values are the event, such as --event '>= 100'. "
+            f"If its predictions are scores for a class, {WAY_ROUND}."
+        )
     candidates = tuple(column.name for column in dataset.roles.free)
-    return bind(model, dataset.table, dataset.target.outcomes[0].classes, candidates)
+    outcomes = {outcome.column: outcome.classes for outcome in dataset.target.outcomes}
+    return bind(model, dataset.table, outcomes, candidates)
 
 
 def inputs_of(bound: BoundModel, dataset: Dataset) -> pd.DataFrame:
@@ -33,7 +40,18 @@ def inputs_of(bound: BoundModel, dataset: Dataset) -> pd.DataFrame:
 
 def own_answers(bound: BoundModel, dataset: Dataset, declared: float | None) -> Answers:
     """The model as it is, at its own decision rule unless a threshold is declared."""
-    scores = scores_of([bound.predict(inputs_of(bound, dataset))], dataset.target)
+    scores = scores_of(bound.predict(inputs_of(bound, dataset)), dataset.target)
+    return _answers(bound, dataset.target, scores, declared)
+
+
+def _answers(bound: BoundModel, target: Target, scores: Scores, declared: float | None) -> Answers:
+    """From the scores of the model, or of its copies."""
+    name, remarks = bound.model.description, _remarks(bound)
+    if not bound.model.classes:
+        assert target.quantity is not None
+        assert scores.score is not None
+        answers = regressor_answers(name, target.quantity, target.quantity.sign * scores.score[0], declared)
+        return replace(answers, remarks=remarks + answers.remarks)
     if declared is not None and scores.score is None:
         raise InputError(
             "The model gives decisions but no scores, so --threshold cannot apply. Leave it out."
@@ -42,18 +60,20 @@ def own_answers(bound: BoundModel, dataset: Dataset, declared: float | None) -> 
         raise InputError(
             f"--threshold is {declared:g}, but the model gives probabilities. Give a value from 0 to 1."
         )
+    threshold, source = _rule(bound, target, scores, declared)
+    places = tuple(int(bound.orders[event.outcome][event.code]) for event in target.events)
+    return Answers(name, scores.cut_at(declared), threshold, source, remarks, model_classes=places)
+
+
+def _remarks(bound: BoundModel) -> tuple[Remark, ...]:
     noted: dict[Remark, bool] = {
         "by-position": bound.by_position,
         "assumed-classes": bound.assumed_classes,
         "rebalances": bound.refit is not None and bound.refit.rebalances,
         "not-refittable": bound.refit is None,
+        "joint-model": bound.refit is not None and bound.refit.plain.whole == "joint-model",
     }
-    remarks = tuple(remark for remark, holds in noted.items() if holds)
-    threshold, source = _rule(bound, dataset.target, scores, declared)
-    places = tuple(int(bound.order[event.code]) for event in dataset.target.events)
-    return Answers(
-        bound.model.description, scores.cut_at(declared), threshold, source, remarks, model_classes=places
-    )
+    return tuple(remark for remark, holds in noted.items() if holds)
 
 
 def _rule(
@@ -106,17 +126,22 @@ def score_with_model(
     )
     if new_rows:
         return replace(scoring, headline=replace(own, remarks=remarks))
-    scores = copies[0].repeats[0].cut_at(settings.threshold) if isinstance(copies, list) else None
-    headline = replace(own, scores=scores, remarks=remarks, refitted=True)
+    headline = replace(own, scores=None, predicted=None, remarks=remarks, refitted=True)
+    if isinstance(copies, list):
+        theirs = _answers(bound, dataset.target, copies[0].repeats[0], settings.threshold)
+        headline = replace(headline, scores=theirs.scores, predicted=theirs.predicted)
     return replace(scoring, kind="refitted", headline=headline, folds=next(iter(study.folds), None))
 
 
 def challenge_with_model(name: str, bound: BoundModel, scoring: Scoring) -> Answers:
-    """A rival model on the same rows; beside refitted copies, it is refitted on the same folds if it can be."""
+    """A rival on the same rows; beside refitted copies, it is refitted on the same folds if it can be."""
     answers = replace(own_answers(bound, scoring.dataset, None), name=name)
     if scoring.kind != "refitted" or scoring.study is None or bound.refit is None:
         return answers
     first_repeat = replace(scoring.study, folds=scoring.study.folds[:1])
     learner = bound.refit.submitted or bound.refit.plain
     (run,) = cross_validate(first_repeat, [learner], inputs_of(bound, scoring.dataset), [Variant(NONE)])
-    return replace(answers, scores=run.repeats[0], refitted=True) if isinstance(run, Run) else answers
+    if isinstance(run, Failure):
+        return answers
+    theirs = _answers(bound, scoring.dataset.target, run.repeats[0], None)
+    return replace(answers, scores=theirs.scores, predicted=theirs.predicted, refitted=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reporter.data.events import Target
+from reporter.data.events import Quantity, Target
 from reporter.models.learner import Prediction
 from reporter.stats.arrays import Bools, Floats, Rows
 
@@ -27,8 +27,15 @@ class Scores:
         return replace(self, flagged=self.score >= threshold)
 
 
+def scores_of_values(predicted: Floats, quantity: Quantity) -> Scores:
+    """A prediction beyond the event's own value flags the row. For a low extreme, scores are its negative."""
+    return Scores(quantity.sign * predicted[None], quantity.beyond(predicted)[None], probability=False)
+
+
 def scores_of(predictions: Sequence[Prediction], target: Target) -> Scores:
     """From one prediction for each of the target's outcomes."""
+    if target.quantity is not None and (values := predictions[0].values) is not None:
+        return scores_of_values(values, target.quantity)
     pairs = [(predictions[event.outcome], event.code) for event in target.events]
     columns = [answer.scores[:, code] for answer, code in pairs if answer.scores is not None]
     return Scores(

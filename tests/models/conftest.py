@@ -51,9 +51,9 @@ def run(as_table):
     def run(source, data, classes=("0", "1"), target="bad", trusted=False):
         table = as_table(data) if isinstance(data, pd.DataFrame) else data
         candidates = tuple(column.name for column in table.columns if column.name != target)
-        bound = bind(load_model(source, lambda reason: trusted), table, classes, candidates)
+        bound = bind(load_model(source, lambda reason: trusted), table, {target: classes}, candidates)
         inputs = bound.inputs(table)
-        return bound, inputs, bound.predict(inputs)
+        return bound, inputs, bound.predict(inputs)[0]
 
     return run
 
@@ -64,7 +64,7 @@ def retrain():
 
     def retrain(recipe, inputs, y, weights=None):
         recipe = pickle.loads(pickle.dumps(recipe))
-        labels = recipe.labels[np.asarray(y)]
+        labels = recipe.labels[0][np.asarray(y)]
         if recipe.encoder is not None:
             encoder = clone(recipe.encoder)
             training, inputs = encoder.fit_transform(inputs, labels), encoder.transform(inputs)
@@ -72,6 +72,6 @@ def retrain():
             training = inputs
         keywords = {} if weights is None else {recipe.weight_keyword: weights}
         fitted = clone(recipe.classifier).fit(training, labels, **keywords)
-        return learner.predict(fitted, inputs, recipe.labels)
+        return learner.predict(fitted, inputs, recipe.labels[0])
 
     return retrain

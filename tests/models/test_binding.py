@@ -72,7 +72,7 @@ def test_dummies_made_by_pandas_are_made_again(drop_first, loans, run, as_table)
     assert_same(prediction, model, dummies)
     assert bound.features == ("debt ratio", "region", "band")
     southern = loans["region"] == "south"
-    assert_same(bound.predict(bound.inputs(as_table(loans[southern]))), model, dummies[southern])
+    assert_same(bound.predict(bound.inputs(as_table(loans[southern])))[0], model, dummies[southern])
 
     model.fit(dummies.assign(region_count=1), loans["bad"])
     with pytest.raises(InputError, match="lacks the column 'region_count'"):

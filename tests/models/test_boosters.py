@@ -195,13 +195,32 @@ def test_bare_boosters_with_several_classes(loans, numbers, run):
         assert_same(run(booster, loans, ("east", "north", "south"), target="region")[2], model, numbers)
 
 
-def test_regressors_and_unfitted_boosters_are_refused(loans, numbers):
-    y = loans["age"]
+@pytest.mark.parametrize("library", ["xgboost", "lightgbm", "catboost"])
+def test_regressors_predict_on_the_targets_scale(library, loans, numbers, run, tmp_path):
+    # Poisson losses work on logarithms, which must not come out.
+    model = {
+        "xgboost": xgboost.XGBRegressor(n_estimators=3, objective="count:poisson", n_jobs=1),
+        "lightgbm": lightgbm.LGBMRegressor(n_estimators=3, objective="poisson", n_jobs=1, verbose=-1),
+        "catboost": catboost.CatBoostRegressor(**cat().get_params(), loss_function="Poisson"),
+    }[library].fit(numbers, loans["age"] // 10)
+    path = tmp_path / "model.json"
+    (model.booster_ if library == "lightgbm" else model).save_model(str(path))
+    for source in (model, path, *([model.get_booster()] if library == "xgboost" else [])):
+        np.testing.assert_allclose(run(source, loans)[2].values, model.predict(numbers), rtol=1e-6)
+
+
+def test_a_bare_booster_with_two_labels_is_not_taken_for_two_classes(loans, numbers, run):
+    model = xgb().fit(numbers, np.column_stack([loans["bad"], loans["age"] > 50]))
+    with pytest.raises(InputError, match="predicts 2 targets"):
+        run(model.get_booster(), loans)
+
+
+def test_rankers_and_unfitted_boosters_are_refused(loans, numbers):
+    y, queries = loans["bad"], [len(loans)]
+    ranking = {"objective": "lambdarank", "verbose": -1}
     for model, message in [
-        (xgboost.XGBRegressor(n_estimators=1).fit(numbers, y), "not a classifier"),
-        (xgboost.train({}, xgboost.DMatrix(numbers, y), 1), "not a classifier"),
-        (lightgbm.train({"verbose": -1}, lightgbm.Dataset(numbers, y), 1), "not a classifier"),
-        (catboost.CatBoost(cat().get_params()).fit(numbers, y), "not a classifier"),
+        (xgboost.train({"objective": "rank:ndcg"}, xgboost.DMatrix(numbers, y), 1), "not a classifier"),
+        (lightgbm.train(ranking, lightgbm.Dataset(numbers, y, group=queries), 1), "not a classifier"),
         (xgb(), "not been fitted"),
         (lgb(), "not been fitted"),
         (cat(), "not been fitted"),

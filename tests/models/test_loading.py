@@ -22,7 +22,7 @@ from sklearn.ensemble import (
     HistGradientBoostingClassifier,
     RandomForestClassifier,
 )
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV, TunedThresholdClassifierCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
@@ -179,16 +179,13 @@ def test_wrong_paths(tmp_path):
         load_model(tmp_path, refuse)
 
 
-def test_objects_that_are_no_fitted_classifiers(loans, numbers, logistic):
-    both = np.column_stack([loans["bad"], loans["bad"]])
+def test_objects_that_are_no_fitted_classifiers(numbers, logistic):
     for thing, message in [
         (LogisticRegression(), "not been fitted"),
         (make_pipeline(StandardScaler(), LogisticRegression()), "not been fitted"),
         (GridSearchCV(LogisticRegression(), {}), "not been fitted"),
         (LogisticRegression, "fitted instance"),
-        (LinearRegression().fit(numbers, loans["bad"]), "not a classifier"),
         (KMeans(2, random_state=0).fit(numbers), "not a classifier"),
-        (DecisionTreeClassifier().fit(numbers, both), "several targets"),
         ({"model": logistic}, "type dict"),
     ]:
         with pytest.raises(InputError, match=message):

@@ -100,11 +100,16 @@ def test_a_network_with_a_fixed_batch_and_weights_in_a_second_file(loans, number
     np.testing.assert_allclose(prediction.scores[:, 1:], expit(numbers.to_numpy() @ weights), atol=1e-5)
 
 
-def test_regressors_and_damaged_graphs_are_refused(loans, numbers, run, export):
+def test_a_regressor_gives_its_values(loans, numbers, run, export):
+    matrix = numbers.to_numpy(np.float32)
+    model = LinearRegression().fit(matrix, loans["bad"])
+    prediction = run(export(model, matrix), loans.drop(columns="region"))[2]
+    np.testing.assert_allclose(prediction.values, model.predict(matrix), atol=1e-5)
+
+
+def test_a_damaged_graph_is_refused(loans, numbers, run, export):
     matrix = numbers.to_numpy(np.float32)
     path = export(LinearRegression().fit(matrix, loans["bad"]), matrix)
-    with pytest.raises(InputError, match="not a classifier"):
-        run(path, loans)
     path.write_bytes(path.read_bytes()[:100])
     with pytest.raises(InputError, match="damaged"):
         run(path, loans)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from reporter.models.boosters import from_lightgbm, from_xgboost
+from reporter.models.boosters import from_lightgbm, from_xgboost, read_catboost
 from reporter.models.estimators import from_object
 from reporter.models.fitted import FittedModel, not_a_classifier
 from reporter.models.loaders.loader import Loader, ModelFile, Trust, damaged, require
@@ -57,12 +57,12 @@ def _load_xgboost(file: ModelFile, trust: Trust) -> FittedModel:
     saved_by = json.loads(booster.attr("scikit_learn") or "{}").get("_estimator_type")
     if saved_by is None:
         return from_xgboost(booster)
-    if saved_by != "classifier":
+    if saved_by not in ("classifier", "regressor"):
         raise not_a_classifier(f"an XGBoost {saved_by}")
-    # Unlike the bare booster, the classifier stops at the best round of early stopping.
-    classifier = xgboost.XGBClassifier()
-    classifier.load_model(bytearray(file.content))
-    return replace(from_object(classifier), description="XGBoost model", estimator=None)
+    # Unlike the bare booster, the estimator stops at the best round of early stopping.
+    estimator = xgboost.XGBClassifier() if saved_by == "classifier" else xgboost.XGBRegressor()
+    estimator.load_model(bytearray(file.content))
+    return replace(from_object(estimator), description="XGBoost model", estimator=None)
 
 
 def _is_lightgbm(content: bytes) -> bool:
@@ -83,9 +83,9 @@ def _is_catboost(content: bytes) -> bool:
 
 
 def _load_catboost(file: ModelFile, trust: Trust) -> FittedModel:
-    catboost = _import_after_trial("catboost", file, CATBOOST)
+    _import_after_trial("catboost", file, CATBOOST)
     format = "cbm" if file.content.startswith(b"CBM1") else "json"
-    return from_object(catboost.CatBoostClassifier().load_model(str(file.path), format=format))
+    return from_object(read_catboost(str(file.path), format))
 
 
 XGBOOST = Loader("an XGBoost model", _is_xgboost, _load_xgboost)

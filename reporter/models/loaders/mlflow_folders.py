@@ -4,7 +4,6 @@ import json
 import os
 import sys
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -90,10 +89,10 @@ def _load_python_function(folder: Path, trust: Trust) -> FittedModel:
     demand_trust(trust, f"{folder.name} is an MLflow Python function, and loading it runs its author's code.")
     os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
     function = require("mlflow.pyfunc", folder).load_model(str(folder.absolute()), suppress_warnings=True)
-    return FittedModel("Python function", (0, 1), partial(_ask_python_function, function), None, None)
+    return FittedModel("Python function", ((0, 1),), lambda inputs: [_ask(function, inputs)], None, None)
 
 
-def _ask_python_function(function: Any, inputs: pd.DataFrame) -> Prediction:
+def _ask(function: Any, inputs: pd.DataFrame) -> Prediction:
     """A function declares no classes, so only answers that speak for themselves are taken."""
     answers = np.asarray(function.predict(inputs.copy())).reshape(len(inputs), -1)
     if answers.dtype.kind in "biu" and answers.shape[1] == 1:

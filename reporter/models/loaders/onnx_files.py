@@ -15,6 +15,7 @@ from reporter.models.fitted import (
     Need,
     class_numbers,
     from_scores,
+    from_values,
     not_a_classifier,
 )
 from reporter.models.learner import Prediction
@@ -38,10 +39,10 @@ class _Graph:
     batch: int | None  # where the graph fixes the number of rows
     label_output: str | None
     score_output: str | None
-    labels: tuple[Any, ...]
+    labels: tuple[Any, ...]  # none for a regressor
     squashed: bool  # a single score has passed through a sigmoid
 
-    def predict(self, inputs: pd.DataFrame) -> Prediction:
+    def predict(self, inputs: pd.DataFrame) -> list[Prediction]:
         size = self.batch or len(inputs)
         # A last batch that falls short is filled up by repeating a row.
         batches = np.minimum(np.arange(-(-len(inputs) // size) * size), len(inputs) - 1).reshape(-1, size)
@@ -51,12 +52,14 @@ class _Graph:
             name: np.concatenate([self._array(run[i]) for run in runs])[: len(inputs)]
             for i, name in enumerate(names)
         }
+        if not self.labels:
+            return from_values(outputs[names[0]])
         if self.score_output is None:
-            return Prediction(None, class_numbers(outputs[names[0]], self.labels), probability=False)
+            return [Prediction(None, class_numbers(outputs[names[0]], self.labels), probability=False)]
         scored = self._scored(outputs[self.score_output].astype(float).reshape(len(inputs), -1))
         if self.label_output is None:
-            return scored
-        return Prediction(scored.scores, class_numbers(outputs[names[0]], self.labels), scored.probability)
+            return [scored]
+        return [Prediction(scored.scores, class_numbers(outputs[names[0]], self.labels), scored.probability)]
 
     def _feed(self, rows: pd.DataFrame) -> dict[str, Any]:
         feed, start = {}, 0
@@ -106,15 +109,21 @@ def _load(file: ModelFile, trust: Trust) -> FittedModel:
     score = next((o for o in outputs if re.search("float|double", o.type)), None)
     squashed = any(node.op_type == "Sigmoid" for node in model.graph.node)
     width = score.shape[-1] if score and len(score.shape) > 1 and isinstance(score.shape[-1], int) else 1
-    if label is None and (score is None or (width == 1 and not squashed and "map" not in score.type)):
-        raise not_a_classifier("an ONNX graph that gives neither labels nor probabilities")
-    labels = _stored_labels(model) or tuple(range(max(2, width)))
+    if label is None and score is None:
+        raise not_a_classifier("an ONNX graph that gives neither labels nor numbers")
+    # Converters call a regressor's output "variable", which tells even if its hidden layers hold sigmoids.
+    regresses = (
+        label is None
+        and score is not None
+        and (score.name == "variable" or (width == 1 and not squashed and "map" not in score.type))
+    )
+    labels = () if regresses else _stored_labels(model) or tuple(range(max(2, width)))
     batch = rows if isinstance(rows, int) and rows > 0 else None
     graph = _Graph(session, inputs, batch, label and label.name, score and score.name, labels, squashed)
 
     needs = tuple(Need("label" if i.dtype == object else "number") for i in inputs for _ in range(i.width))
     names = tuple(spec.name for spec in inputs) if len(needs) == len(inputs) > 1 else None
-    return FittedModel("ONNX model", labels, graph.predict, names, needs)
+    return FittedModel("ONNX model", () if regresses else (labels,), graph.predict, names, needs)
 
 
 def _input(spec: Any) -> _Input:

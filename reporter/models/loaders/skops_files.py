@@ -19,8 +19,9 @@ from reporter.models.loaders.python_objects import restore
 _CLASSES_IN = re.compile(
     r"""sklearn\.(_loss | calibration | cluster | compose | decomposition | discriminant_analysis | ensemble
         | feature_extraction | feature_selection | frozen | gaussian_process | impute | isotonic
-        | linear_model | metrics | model_selection | multiclass | naive_bayes | neighbors | neural_network
-        | pipeline | preprocessing | svm | tree | utils\._bunch | utils\._metadata_requests)\.
+        | linear_model | metrics | model_selection | multiclass | multioutput | naive_bayes | neighbors
+        | neural_network | pipeline | preprocessing | svm | tree | utils\._bunch
+        | utils\._metadata_requests)\.
     | imblearn\.(combine | ensemble | over_sampling | pipeline | under_sampling)\.""",
     re.VERBOSE,
 )
@@ -28,16 +29,20 @@ _FUNCTIONS_IN = re.compile(r"(sklearn\.metrics|sklearn\.feature_selection|imblea
 _NAMES = {
     "builtins.object",
     "catboost.core.CatBoostClassifier",
+    "catboost.core.CatBoostRegressor",
     "collections.OrderedDict",
     "functools.partial",
     "imblearn.base.FunctionSampler",
     "lightgbm.basic.Booster",
     "lightgbm.sklearn.LGBMClassifier",
+    "lightgbm.sklearn.LGBMRegressor",
     "numpy.dtype",
     "sklearn.utils.validation.check_array",
     "xgboost.core.Booster",
     "xgboost.sklearn.XGBClassifier",
     "xgboost.sklearn.XGBRFClassifier",
+    "xgboost.sklearn.XGBRFRegressor",
+    "xgboost.sklearn.XGBRegressor",
 }
 
 
