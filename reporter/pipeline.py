@@ -12,6 +12,7 @@ from reporter.settings import Settings
 from reporter.training.scoring import Scoring
 from reporter.training.strategies import find_strategies
 from reporter.training.subjects import obtain_scores
+from reporter.training.workers import open_workers
 
 
 def run_audit(source: Source, given: Settings, dialogue: Dialogue) -> tuple[Record, Scoring]:
@@ -21,13 +22,14 @@ def run_audit(source: Source, given: Settings, dialogue: Dialogue) -> tuple[Reco
     check_criteria(given)
     check_waivers(given)
 
-    table = open_table(source, given)
-    supplied = open_supplied(table, given, dialogue)
-    settings = settle_target(table, given, supplied.feature_names, dialogue.ask_target)
-    dataset = make_dataset(table, settings)
-    check_dataset(dataset, settings)
+    with open_workers(given, dialogue.progress) as workers:
+        table = open_table(source, given)
+        supplied = open_supplied(table, given, dialogue)
+        settings = settle_target(table, given, supplied.feature_names, dialogue.ask_target)
+        dataset = make_dataset(table, settings)
+        check_dataset(dataset, settings)
+        scoring = obtain_scores(dataset, supplied, settings, workers)
 
-    scoring = obtain_scores(dataset, supplied, settings, dialogue.progress)
     figures = evaluate(scoring, settings, target_guessed=not given.target)
     findings = run_checks(figures, settings)
 

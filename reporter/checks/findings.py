@@ -52,9 +52,9 @@ def _cause(finding: Finding, found: dict[str, Finding]) -> str | None:
         return None
     for code in CHECKS[finding.code].caused_by:
         cause = found[code]
-        if cause.outcome == "raised" and SEVERITIES.index(cause.severity) <= SEVERITIES.index(
-            finding.severity
-        ):
+        graver_by = SEVERITIES.index(finding.severity) - SEVERITIES.index(cause.severity)
+        # A waiver never lifts a finding as grave as the one it names.
+        if cause.outcome == "raised" and graver_by >= (1 if cause.waiver else 0):
             return code
     return None
 

@@ -42,10 +42,7 @@ def duplicates(figures: Figures, triggers: Triggers) -> Verdict:
         return not_assessed("features-unknown")
     if copies.by_chance:
         return not_applicable("few-values")
-    of_events = figures.data.deciding_events + copies.events
-    return raised_if(
-        copies.events > triggers.duplicates * of_events, of_events=of_events, **copies.model_dump()
-    )
+    return raised_if(copies.events > triggers.duplicates * copies.of_events, **copies.model_dump())
 
 
 def prevalence_mismatch(figures: Figures, triggers: Triggers) -> Verdict:

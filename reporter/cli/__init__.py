@@ -1,5 +1,6 @@
 """The commands. Heavy imports wait inside them, so that help and typos are answered at once."""
 
+import gc
 import os
 import signal
 import sys
@@ -46,11 +47,10 @@ def _stop(number: int, frame: object) -> None:
     raise SystemExit(128 + number)
 
 
-def main() -> None:
-    signal.signal(signal.SIGINT, _stop)
-    signal.signal(signal.SIGTERM, _stop)
+def run(arguments: list[str]) -> None:
+    """Run a command. It ends in `SystemExit`, with one message rather than a traceback."""
     try:
-        app(prog_name="imbreport")
+        app(arguments, prog_name="imbreport")
     except Exception as error:
         if os.environ.get("IMBREPORT_DEBUG"):
             raise
@@ -65,3 +65,14 @@ def main() -> None:
                 f"Error: imbreport failed ({type(error).__name__}: {error}). Set IMBREPORT_DEBUG=1 to see where."
             )
         sys.exit(2 if isinstance(error, InputError) else 1)
+
+
+def main() -> None:
+    # Imports and page layout make millions of lasting objects, which the collector would keep rescanning.
+    gc.set_threshold(200_000)
+    signal.signal(signal.SIGINT, _stop)
+    signal.signal(signal.SIGTERM, _stop)
+    try:
+        run(sys.argv[1:])
+    finally:
+        gc.freeze()  # nor need they be scanned on the way out

@@ -35,27 +35,35 @@ class Repeats:
 
 
 def find_copies(columns: list[Hashes], codes: Ints, is_event: Bools) -> Repeats:
-    """Compare rows on these columns and their class."""
-    pattern = pd.factorize(hash_rows([*columns, codes.astype(np.uint64)]))[0]
+    """Rows alike in these columns are one family; those of the same class too are copies."""
+    pattern = pd.factorize(hash_rows(columns))[0]
     sizes = np.bincount(pattern)
-    is_copy = pd.Series(pattern).duplicated().to_numpy()
-    by_chance = bool(is_copy.any()) and _collide_by_chance([column[~is_copy] for column in columns])
+    if len(sizes) == len(pattern):
+        none = Copies(
+            rows=0, events=0, of_events=int(is_event.sum()), by_chance=False, resampled=False, commonest=0
+        )
+        return Repeats(none, np.zeros_like(is_event), None)
+    repeated = pd.Series(pattern).duplicated().to_numpy()
+    labelled = pd.Series(pattern * (int(codes.max()) + 1) + codes)
+    is_copy, has_copy = labelled.duplicated().to_numpy(), labelled.duplicated(keep=False).to_numpy()
+    by_chance = _collide_by_chance([column[~repeated] for column in columns])
     swamping = (sizes > max(SWAMPING_SHARE * len(pattern), 10))[pattern]
     commonest = int(sizes.max()) if swamping.any() and not by_chance else 0
     counted = is_copy & ~swamping
 
     firsts = ~is_copy & ~swamping
     distinct = np.bincount(codes[firsts], minlength=2)
-    copied = np.bincount(codes[firsts], sizes[pattern[firsts]] > 1, 2) / np.maximum(distinct, 1)
+    copied = np.bincount(codes[firsts], has_copy[firsts], 2) / np.maximum(distinct, 1)
     crowded = copied.max() >= max(RESAMPLED_SHARE, 5 * copied[distinct.argmax()])
     summary = Copies(
         rows=int(counted.sum()),
         events=int((counted & is_event).sum()),
+        of_events=int(is_event.sum()),
         by_chance=by_chance,
         resampled=bool(crowded) and not by_chance,
         commonest=commonest,
     )
-    if by_chance or not counted.any():
+    if by_chance or not (repeated & ~swamping).any():
         return Repeats(summary, np.zeros_like(is_copy), None)
     family = np.where(swamping, len(sizes) + np.arange(len(pattern)), pattern)
     return Repeats(summary, counted, pd.factorize(family)[0])

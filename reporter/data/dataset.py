@@ -107,9 +107,12 @@ class Dataset:
         return np.asarray(self.target.outcomes[outcome].codes == code)
 
     @cached_property
+    def distinct_events(self) -> Bools:
+        return self.deciding_rows if self.repeats is None else self.deciding_rows & ~self.repeats.is_copy
+
+    @property
     def deciding_events(self) -> int:
-        copies = 0 if self.repeats is None else self.repeats.is_copy[self.deciding_rows].sum()
-        return int(self.deciding_rows.sum() - copies)
+        return int(self.distinct_events.sum())
 
     @property
     def deciding_clusters(self) -> int:

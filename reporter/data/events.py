@@ -12,7 +12,7 @@ from reporter.data.table import Column, Table
 from reporter.errors import InputError
 from reporter.record.audit import Task
 from reporter.settings import Settings, comparison, nearest
-from reporter.stats.arrays import Bools, Floats, Ints, Rows
+from reporter.stats.arrays import Bools, Floats, Ints, Rows, tally
 
 MOST_CLASSES = 100
 MOST_WHOLE_CLASSES = 50  # more distinct whole numbers than this are a quantity
@@ -31,7 +31,7 @@ class Outcome:
 
     @cached_property
     def counts(self) -> Ints:
-        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.classes))
+        return tally(self.codes + 1, None, len(self.classes) + 1)[1:].astype(np.intp)
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def _comparable(column: Column) -> pd.Series:
         with np.errstate(over="ignore"):
             return pd.Series(column.values.to_numpy(np.float32) + np.float32(0))  # the sum turns -0 into 0
     if column.kind == "date":
-        return column.values.dt.as_unit("s")
+        return column.values.astype("datetime64[s]")
     return column.values.astype("str").str.casefold()
 
 

@@ -18,7 +18,8 @@ NOT_WHEN_IT_HAPPENED = re.compile(r"birth|born|(?<![a-z])dob(?![a-z])", re.IGNOR
 def summarise_data(scoring: Scoring, settings: Settings, target_guessed: bool) -> DataSummary:
     dataset = scoring.dataset
     table, target, roles = dataset.table, dataset.target, dataset.roles
-    features = [column.name for column in dataset.features]
+    unread = "text" if "text-left-out" in scoring.headline.remarks else None
+    features = [column.name for column in dataset.features if column.kind != unread]
     in_use = set(features)
 
     def role(column: Column) -> Role:
@@ -32,6 +33,7 @@ def summarise_data(scoring: Scoring, settings: Settings, target_guessed: bool) -
     else:
         classes = dict(zip(target.outcomes[0].classes, target.outcomes[0].counts.tolist(), strict=True))
     group, time, weight = (roles.one(option) for option in ("--group", "--time", "--weight"))
+    scored = np.ones(dataset.size, dtype=bool) if scoring.folds is None else scoring.folds.of_row >= 0
     single = len(target.events) == 1
     return DataSummary(
         file=table.name,
@@ -43,13 +45,13 @@ def summarise_data(scoring: Scoring, settings: Settings, target_guessed: bool) -
         sheet=table.sheet,
         rows_read=table.rows,
         rows_used=dataset.size,
-        rows_scored=dataset.size if scoring.folds is None else int((scoring.folds.of_row >= 0).sum()),
+        rows_scored=int(scored.sum()),
         left_out=dataset.left_out,
         target=target.columns if target.task == "multilabel" else target.columns[0],
         target_guessed=target_guessed,
         event_guessed=target.task == "binary" and settings.positive is None,
         classes=classes,
-        deciding_events=dataset.deciding_events,
+        deciding_events=int((dataset.distinct_events & scored).sum()),
         features=features,
         columns=[
             ColumnSummary(

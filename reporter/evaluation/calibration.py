@@ -14,6 +14,7 @@ from reporter.stats.calibration import (
     observed_over_expected,
     reliability,
     slope_estimate,
+    squared_errors,
 )
 from reporter.stats.sample import Sample
 from reporter.training.folds import Folds
@@ -42,7 +43,7 @@ def _recalibrated(sample: Sample, probability: Floats, points: Points, folds: Fo
 
 
 def _reliability(sample: Sample, probability: Floats, points: Points) -> Reliability:
-    y, errors = sample.y_true.astype(float), (probability - sample.y_true) ** 2
+    y, errors = sample.y_true, squared_errors(sample, probability)
     share, shares = sample.mean(y), sample.mean_draws(y)
     skill = 1 - sample.mean(errors) / (share * (1 - share))
     draws = 1 - ratio(sample.mean_draws(errors), shares * (1 - shares))

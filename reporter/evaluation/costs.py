@@ -73,14 +73,8 @@ def _against_ratio(
     ratios: Floats = np.geomspace(min(ends), max(ends), 70)
     retuned = None
     if scored is not None and folds is not None and not folds.forward and not scored.ranking.coarse:
-        pairs = (
-            tuple(
-                rank(scored.sample, scored.y_score, rows)
-                for rows in (folds.choosing(fold), folds.of_row == fold)
-            )
-            for fold in range(folds.count)
-        )
-        misses, alarms = best_errors(pairs, chart_thresholds(scored.ranking), ratios)
+        each = (rank(scored.sample, scored.y_score, folds.of_row == fold) for fold in range(folds.count))
+        misses, alarms = best_errors(each, chart_thresholds(scored.ranking), ratios)
         retuned = ((misses * ratios + alarms) / total).tolist()
     return CostCurves(
         ratio=ratios.tolist(),

@@ -11,7 +11,7 @@ from reporter.evaluation.top_k import top_k_estimates
 from reporter.record.measures import Confusion, Count, Metric, Metrics, Result
 from reporter.stats.arrays import Estimate, Floats, ratio
 from reporter.stats.bootstrap import percentile_interval
-from reporter.stats.calibration import observed_share
+from reporter.stats.calibration import observed_share, squared_errors
 from reporter.stats.decisions import (
     FN,
     FP,
@@ -117,7 +117,7 @@ class Judged:
         for metrics, scored in zip(found, self.scored, strict=True):
             if scored is not None and self.scores.probability:
                 metrics["brier"] = metric(
-                    mean_estimate(scored.sample, (scored.y_score - scored.sample.y_true) ** 2)
+                    mean_estimate(scored.sample, squared_errors(scored.sample, scored.y_score))
                 )
             if self.cases.top_k:
                 no_scores = unmeasured(("precision_at_k", "recall_at_k"), "there are decisions but no scores")
@@ -158,7 +158,7 @@ class Judged:
             assert self.row_costs is not None
             return self.cases.samples[0].mean_draws(self.row_costs)
         if name == "brier":
-            each = [s.sample.mean_draws((s.y_score - s.sample.y_true) ** 2) for s in self.scored if s]
+            each = [s.sample.mean_draws(squared_errors(s.sample, s.y_score)) for s in self.scored if s]
         elif name in NEED_SCORES:
             each = [s.draws[name] for s in self.scored if s and s.has_both_classes]
         elif name == "accuracy" and self.cases.exclusive:

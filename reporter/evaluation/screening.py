@@ -53,7 +53,6 @@ def _feature(dataset: Dataset, column: Column) -> Feature:
     glimpse = pd.Series(numbers[:: len(numbers) // 2000 + 1])
     if glimpse.nunique() <= MOST_LEVELS:
         return Feature(column.name, numbers, pd.factorize(numbers)[0] + 1, True, identifier)
-    # A refund that is zero for nearly everyone marks the rows where it is not.
     level = np.where(np.isnan(numbers), np.int8(0), (numbers != glimpse.median()).view(np.int8) + np.int8(1))
     return Feature(column.name, numbers, level, False, identifier)
 
@@ -82,10 +81,14 @@ def _screen(features: list[Feature], y_true: Bools, restated: list[str]) -> Scre
         ):
             recodings.append(feature.name)
         signals.append(_signal(feature, rare, rows, events, z))
-        unlikely = events * math.log(rare.mean()) < math.log(CHANCE / (len(features) * len(rows)))
-        marking = (
-            unlikely & (events >= MARKER_PRECISION * rows) & (events >= max(5, MARKER_SHARE * rare.sum()))
-        )
+        marking = _marking(rows, events, rare, len(features))
+        if (
+            feature.numbers is not None
+        ):  # a refund that is zero for nearly everyone marks the rows where it is not
+            unusual = (np.arange(len(rows)) > 0) & (rows < rows.max())
+            marking |= unusual & _marking(
+                rows[unusual].sum(keepdims=True), events[unusual].sum(keepdims=True), rare, len(features)
+            )
         if marking.any():
             marks[feature.name] = marking[feature.level]
     signals.sort(key=lambda signal: -signal.auc)
@@ -95,6 +98,13 @@ def _screen(features: list[Feature], y_true: Bools, restated: list[str]) -> Scre
         if place < SIGNALS_KEPT or signal.identifier or signal.auc > 0.95
     ]
     return Screening(recodings=recodings, signals=kept, markers=_markers(marks, rare))
+
+
+def _marking(rows: Ints, events: Ints, rare: Bools, features: int) -> Bools:
+    """Which values hold enough events, and almost nothing else."""
+    unlikely = events * math.log(rare.mean()) < math.log(CHANCE / (features * len(rows)))
+    enough = events >= max(5, MARKER_SHARE * np.count_nonzero(rare))
+    return np.asarray(unlikely & enough & (events >= MARKER_PRECISION * rows))
 
 
 def _recodes(rows: Ints, events: Ints, all_events: int) -> bool:

@@ -30,10 +30,11 @@ def feature_frame(columns: Sequence[Column]) -> pd.DataFrame:
         values = column.values
         if column.kind == "date":
             days = (values - pd.Timestamp(0)) / pd.Timedelta(days=1)
-            calendar = [values.dt.month, values.dt.dayofweek, values.dt.hour]
+            calendar = [values.dt.month, values.dt.day_of_week, values.dt.hour]
             parts += [days, *(part.astype(float) for part in calendar if part.nunique() > 1)]
         elif column.kind == "text":
-            parts.append(values.fillna("").astype("str"))
+            # One word that every row has, so that no fold's vocabulary is empty.
+            parts.append(values.astype("str").fillna("") + " ¶")
         elif column.kind == "number":
             parts.append(values)
         else:  # missing is a category of its own
@@ -51,7 +52,7 @@ def rate_encoder(frame: pd.DataFrame, seed: int) -> Any:
         name for name in frame.select_dtypes("category") if len(frame[name].cat.categories) > MOST_ONE_HOT
     ]
     rates = TargetEncoder(cv=KFold(5, shuffle=True, random_state=seed))
-    steps = [("rates", rates, many), ("text", "drop", text_columns(frame))]
+    steps = [("rates", rates, many), ("text", "drop", text_columns)]
     return ColumnTransformer(steps, remainder="passthrough").set_output(transform="pandas")
 
 

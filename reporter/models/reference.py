@@ -9,24 +9,30 @@ from reporter.errors import InputError
 from reporter.models import encoding
 from reporter.models.learner import Learner
 
+# Small trees do best where outcomes are noisy, and large ones where features interact cleanly.
+TREES = {
+    "boosting": {"max_leaf_nodes": 8, "l2_regularization": 1.0},
+    "deep-boosting": {"max_iter": 60, "learning_rate": 0.15, "l2_regularization": 0.01},
+}
+
 
 def reference_learners(name: str | None, frame: pd.DataFrame, seed: int) -> list[Learner]:
-    """The model asked for, or the two to choose between, the simpler first."""
+    """The model asked for, or those to choose between, the simplest first."""
     texts = encoding.text_columns(frame)
     only_text = len(texts) == frame.shape[1]
     if name == "boosting" and only_text:
         raise InputError("Boosting cannot use free text, which is all this file has. Use --model logistic.")
     names = [name] if name else ["logistic"] if only_text else ["logistic", "boosting"]
+    names += ["deep-boosting"] if "boosting" in names else []
     return [_learner(name, frame, seed) for name in names]
 
 
 def _learner(name: str, frame: pd.DataFrame, seed: int) -> Learner:
     encoder = encoding.rate_encoder(frame, seed)
-    if name == "boosting":
-        # Small trees on half the features: with few events, larger ones learn noise.
+    if name in TREES:
         # Early stopping stays off, since its split would be drawn after resampling.
         classifier = HistGradientBoostingClassifier(
-            max_leaf_nodes=8, l2_regularization=1.0, max_features=0.5, early_stopping=False, random_state=seed
+            **TREES[name], max_features=0.5, early_stopping=False, random_state=seed
         )
         finisher = encoding.with_one_hot(encoding.Binner())
         return Learner(name, classifier, encoder, finisher, copies_as_weights=True, cut_at_half=True)

@@ -32,6 +32,7 @@ class Copies(Part):
 
     rows: int
     events: int
+    of_events: int
     by_chance: bool  # the features have so few values that copies are to be expected
     resampled: bool  # the copies crowd into one class
     commonest: int  # the rows of a pattern too common to keep in one fold

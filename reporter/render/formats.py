@@ -13,7 +13,7 @@ PERCENTAGES = {
     "macro_recall", "macro_precision",
 }  # fmt: skip
 COSTS = {"cost", "baseline_cost"}
-AMOUNTS = {"mae", "rmse", "tail_mae", "tail_rmse", "sera", "brier"}
+AMOUNTS = {"mae", "rmse", "tail_mae", "tail_rmse", "sera"}
 RATIOS = {"calibration_slope", "observed_over_expected"}
 WIDE = 0.2  # an interval this wide supports one digit less
 COST_ROWS = 1000
@@ -75,6 +75,8 @@ def measure(value: float | None, name: str, wide: bool = False) -> str:
         return percent(value, 0 if wide else 1)
     if name in COSTS:
         return amount(value * COST_ROWS)
+    if name == "brier":
+        return _fixed(value, 4)
     if name in RATIOS:
         return _fixed(value, 2)
     return amount(value) if name in AMOUNTS else decimal(value, 2 if wide else 3)
@@ -92,6 +94,8 @@ def interval(metric: Mapping[str, Any], name: str) -> str:
     if metric["low"] is None:
         return NOTHING
     low, high = (measure(metric[end], name, _is_wide(metric)) for end in ("low", "high"))
+    if name in PERCENTAGES and 0 < metric["low"] < 0.01 < metric["high"]:  # no finer than the other end
+        low = _fixed(100 * metric["low"], 1)
     return f"{low.removesuffix('%')}{' to ' if metric['low'] < 0 else '–'}{high}"
 
 
@@ -102,7 +106,7 @@ def change(value: float | None, name: str) -> str:
     if name in PERCENTAGES:
         size = f"{abs(100 * value):.1f}"
     else:
-        size = measure(abs(value), name) if name in COSTS | AMOUNTS else f"{abs(value):.3f}"
+        size = measure(abs(value), name) if name in {*COSTS, *AMOUNTS, "brier"} else f"{abs(value):.3f}"
     return size if not size.strip("0.") else ("+" if value > 0 else "−") + size
 
 

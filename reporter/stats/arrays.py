@@ -1,5 +1,6 @@
 """The types that the statistics share."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.integer]
 Rows = Bools | Ints | slice
 
+CHUNK = 2**17
 Z95 = 1.959963984540054
 Z95_ONE_SIDED = 1.6448536269514722
 
@@ -34,8 +36,23 @@ def ratio(top: Floats | float, bottom: Floats | float, otherwise: float = np.nan
     return result
 
 
+def chunks(rows: int) -> Iterator[slice]:
+    """Slices small enough for their temporary arrays to stay in the processor's cache."""
+    return (slice(start, start + CHUNK) for start in range(0, rows, CHUNK))
+
+
+def tally(cell: Ints, amount: Floats | None, cells: int) -> Floats:
+    """As `np.bincount`, which would first widen all the cells to eight bytes each."""
+    if cells > CHUNK:
+        return np.bincount(cell, amount, cells).astype(float)
+    totals = np.zeros(cells)
+    for part in chunks(len(cell)):
+        totals += np.bincount(cell[part], None if amount is None else amount[part], cells)
+    return totals
+
+
 def thinned(values: Floats, most: int) -> Floats:
     """At most `most` evenly spaced entries, with the first and the last."""
     if len(values) <= most:
         return values
-    return values[np.linspace(0, len(values) - 1, most).round().astype(int)]
+    return values.take(np.linspace(0, len(values) - 1, most).round().astype(np.intp))

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from reporter.stats.arrays import Z95, Estimate, Floats, Ints, Rows
+from reporter.stats.arrays import Z95, Estimate, Floats, Ints, Rows, tally
 
 BLOCKS = 1000
 DRAWS = 1000
@@ -28,11 +28,11 @@ class Bootstrap:
     def totals(self, cell: Ints, cells: int, amount: Floats | None) -> Floats:
         """Draws x cells: each cell's total of `amount`, or its count of rows."""
         blocks = self.multipliers.shape[1]
-        table = np.bincount(self.block.astype(np.intp) * cells + cell, amount, blocks * cells)
+        table = tally(self.block.astype(np.int32) * cells + cell, amount, blocks * cells)
         return self.multipliers @ table.reshape(blocks, cells)
 
     def total(self, amount: Floats | None) -> Floats:
-        return self.multipliers @ np.bincount(self.block, amount, self.multipliers.shape[1])
+        return self.multipliers @ tally(self.block, amount, self.multipliers.shape[1])
 
 
 def make_bootstrap(rows: int, cluster: Ints | None, seed: int) -> Bootstrap:

@@ -6,20 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from reporter.stats.arrays import Bools, Estimate, Floats, Ints
+from reporter.stats.arrays import Bools, Estimate, Floats, Ints, chunks, tally
 from reporter.stats.bootstrap import spread
 from reporter.stats.decisions import FN, TN, Decisions, rate
 from reporter.stats.sample import Sample
 
 EXACT_ROWS = 100_000  # beyond this, log-odds are rounded to fit a line on counts
-GRID = 512
-
-
-def log_odds(probability: Floats) -> Floats:
-    """Exact zeros and ones, as forests give, are put half a step beyond the nearest other score."""
-    low = probability.min(where=probability > 0, initial=0.01) / 2
-    high = (1 + probability.max(where=probability < 1, initial=0.99)) / 2
-    return np.asarray(logit(np.clip(probability, max(low, 1e-12), min(high, 1 - 1e-12))))
+GRID = 512  # steps for each unit of log-odds; with two classes, all points fit in 16 bits
 
 
 class Points(NamedTuple):
@@ -32,16 +25,24 @@ class Points(NamedTuple):
     def weights(self, sample: Sample, among: Bools | None = None) -> Floats:
         rows = slice(None) if among is None else among
         weight = None if sample.weight is None else sample.weight[rows]
-        return np.bincount(self.of_row[rows], weight, len(self.x)).astype(float)
+        return tally(self.of_row[rows], weight, len(self.x))
 
 
 def gather(sample: Sample, probability: Floats) -> Points:
-    x = log_odds(probability)
-    if len(x) <= EXACT_ROWS:
-        return Points(x, sample.y_true.astype(float), np.arange(len(x)))
-    start = x.min()
-    of_row = np.rint((x - start) * GRID).astype(np.int32) * 2 + sample.y_true
-    point = np.arange(of_row.max() + 1)
+    # Exact zeros and ones, as forests give, are put half a step beyond the nearest other score.
+    low = max(probability.min(where=probability > 0, initial=0.01) / 2, 1e-12)
+    high = min((1 + probability.max(where=probability < 1, initial=0.99)) / 2, 1 - 1e-12)
+
+    def log_odds(rows: slice) -> Floats:
+        inside = np.clip(probability[rows], low, high)
+        return np.asarray(np.log(inside / (1 - inside)))
+
+    if len(probability) <= EXACT_ROWS:
+        return Points(log_odds(slice(None)), sample.y_true.astype(float), np.arange(len(probability)))
+    start, of_row = logit(low), np.empty(len(probability), dtype=np.uint16)
+    for rows in chunks(len(probability)):
+        of_row[rows] = np.rint((log_odds(rows) - start) * GRID) * 2 + sample.y_true[rows]
+    point = np.arange(int(of_row.max()) + 1)
     return Points(start + point // 2 / GRID, (point % 2).astype(float), of_row)
 
 
@@ -66,7 +67,7 @@ def fit_line(points: Points, weight: Floats) -> Floats | None:
             step = step / 2
         line, current = line + step, reached
         if np.abs(step).max() < 1e-8:
-            return line
+            return np.asarray(line)
     return None
 
 
@@ -87,6 +88,11 @@ def slope_estimate(sample: Sample, points: Points) -> Estimate | None:
     return Estimate(slope, slope - sample.z * se, slope + sample.z * se, se=se)
 
 
+def squared_errors(sample: Sample, probability: Floats) -> Floats:
+    errors = probability - sample.y_true
+    return np.square(errors, out=errors)
+
+
 def observed_share(sample: Sample) -> Estimate:
     share = rate(Decisions(sample, np.zeros_like(sample.y_true)), [FN], [TN])
     assert share is not None
@@ -98,7 +104,7 @@ def observed_over_expected(sample: Sample, probability: Floats) -> Estimate | No
     if not expected or not observed.value:
         return None
     value = observed.value / expected
-    se = spread(sample.mean_draws(sample.y_true / observed.value - probability / expected))
+    se = spread(sample.mean_draws(sample.y_true) / observed.value - sample.mean_draws(probability) / expected)
     return Estimate(value, value * math.exp(-sample.z * se), value * math.exp(min(sample.z * se, 50)))
 
 
@@ -112,11 +118,13 @@ def reliability(sample: Sample, probability: Floats) -> list[tuple[float, Estima
     ordered = np.sort(probability[:: len(probability) // EXACT_ROWS + 1])
     expected = np.cumsum(ordered)
     edges = np.unique(ordered[np.searchsorted(expected, expected[-1] * np.arange(1, bins) / bins)])
-    bin_of = np.searchsorted(edges, probability).astype(np.int8)
+    bin_of = np.zeros(len(probability), dtype=np.int8)
+    for edge in edges:
+        bin_of += probability > edge
     found = []
     for index in range(len(edges) + 1):
-        rows = np.flatnonzero(bin_of == index)
-        if len(rows):
+        rows = bin_of == index
+        if rows.any():
             inside = sample.take(rows)
             found.append((inside.mean(probability[rows]), observed_share(inside)))
     return found

@@ -8,15 +8,15 @@ from reporter.stats.arrays import Floats
 from reporter.stats.ranking import Ranking
 
 
-def best_errors(pairs: Iterable[tuple[Ranking, ...]], cuts: Floats, ratios: Floats) -> tuple[Floats, Floats]:
-    """Misses and false alarms at each cost ratio, with the cut chosen on one ranking and scored on its pair."""
+def best_errors(folds: Iterable[Ranking], cuts: Floats, ratios: Floats) -> tuple[Floats, Floats]:
+    """Misses and false alarms at each cost ratio, with each fold cut where the others cost least."""
     cuts = np.concatenate([[np.inf], cuts[::-1], [-np.inf]])
+    counts = np.array([[fold.events.at_least(cuts), fold.others.at_least(cuts)] for fold in folds])
     misses, alarms = np.zeros(len(ratios)), np.zeros(len(ratios))
-    for chosen_on, scored_on in pairs:
-        costs = chosen_on.others.at_least(cuts) - ratios[:, None] * chosen_on.events.at_least(cuts)
-        best = cuts[costs.argmin(axis=1)]
-        misses += scored_on.events.total - scored_on.events.at_least(best)
-        alarms += scored_on.others.at_least(best)
+    for (tp, fp), (other_tp, other_fp) in zip(counts, counts.sum(axis=0) - counts, strict=True):
+        best = (other_fp - ratios[:, None] * other_tp).argmin(axis=1)
+        misses += tp[-1] - tp[best]
+        alarms += fp[best]
     return misses, alarms
 
 

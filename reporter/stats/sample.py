@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from reporter.stats.arrays import Z95, Bools, Floats, Ints, Rows
+from reporter.stats.arrays import Z95, Bools, Floats, Ints, Rows, ratio
 from reporter.stats.bootstrap import Bootstrap
 
 Amount = Floats | float
@@ -38,15 +40,18 @@ class Sample:
     def total(self) -> float:
         return float(len(self.y_true) if self.weight is None else self.weight.sum())
 
-    def weighted(self, values: Floats) -> Floats:
+    def weighted(self, values: Floats | Bools) -> NDArray[Any]:
         return values if self.weight is None else values * self.weight
 
-    def mean(self, values: Floats) -> float:
+    def mean(self, values: Floats | Bools) -> float:
         return float(self.weighted(values).sum() / self.total)
 
-    def mean_draws(self, values: Floats) -> Floats:
-        totals = self.bootstrap.total(self.weight)
-        return self.bootstrap.total(self.weighted(values)) / np.where(totals > 0, totals, np.nan)
+    @cached_property
+    def _total_draws(self) -> Floats:
+        return self.bootstrap.total(self.weight)
+
+    def mean_draws(self, values: Floats | Bools) -> Floats:
+        return ratio(self.bootstrap.total(self.weighted(values)), self._total_draws)
 
     def effective(self, rows: Bools, by_cluster: bool = False) -> float:
         """Kish's count of equal rows, or equal clusters, that these rows are worth."""

@@ -1,21 +1,34 @@
 """Out-of-fold scores for a model under each strategy and ratio."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import delayed
 
 from reporter.data.events import Target
 from reporter.models.learner import Learner
-from reporter.stats.arrays import Ints
-from reporter.training.fitting import Fit, Variant, fit, fit_whole, prepare
+from reporter.stats.arrays import Floats, Ints
+from reporter.training.fitting import Fit, Prepared, Variant, fit, fit_whole, prepare
 from reporter.training.scores import Scores, scores_of
 from reporter.training.strategies import NONE, Strategy
 from reporter.training.study import Failure, Run, Study
 
 LEAST_CHANGE = 1.02  # a ratio this near the file's own is no other experiment
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    """What all the fits of one cross-validation share."""
+
+    inputs: pd.DataFrame
+    target: Target
+    weight: Floats | None
+    splits: list[tuple[Ints, Ints]]  # training rows, test rows
+    seed: int
+    prepared: dict[tuple[int, int, int], Prepared | Failure] = field(default_factory=dict)
 
 
 def run_strategies(
@@ -62,31 +75,40 @@ def cross_validate(
         for repeat, folds in enumerate(study.folds)
         for split in folds.splits(dataset.cluster)
     ]
-    # Weights of mean 1 leave a model's penalty as strong as its author set it.
-    weight = None if dataset.weight is None else dataset.weight / dataset.weight.mean()
-
-    def calls() -> Iterator[Any]:
-        for number, (_, _, train, test) in enumerate(splits):
-            rows = inputs.iloc[train], inputs.iloc[test]
-            weights = None if weight is None else weight[train]
-            for index, outcome in enumerate(outcomes):
-                y, classes = outcome.codes[train].astype(np.intp), len(outcome.classes)
-                for learner in learners if variants else ():
-                    if learner.whole:
-                        taught, sizes = (
-                            _whole_target(learner, target, train),
-                            np.bincount(y, minlength=classes),
-                        )
-                        yield delayed(fit_whole)(learner, *rows, taught, weights, sizes)
-                        continue
-                    labels = learner.labels[index] if learner.labels else np.arange(classes)
-                    fold = prepare(learner, *rows, y, labels, weights)
-                    for variant in variants:
-                        yield delayed(fit)(fold, variant, (study.settings.seed, 3, number))
-
-    width = len(learners) * len(variants)
-    fits = list(study.workers.run(calls(), len(splits) * len(outcomes) * width))
+    ground = Ground(
+        inputs,
+        target.take(slice(None)),  # without what it has cached
+        # Weights of mean 1 leave a model's penalty as strong as its author set it.
+        None if dataset.weight is None else dataset.weight / dataset.weight.mean(),
+        [(train, test) for _, _, train, test in splits],
+        study.settings.seed,
+    )
+    tasks = [
+        partial(_fit_one, (split, outcome, number), learner, variant)
+        for split in range(len(splits))
+        for outcome in range(len(outcomes))
+        for number, learner in enumerate(learners)
+        for variant in variants
+    ]
+    fits, width = study.workers.run(ground, tasks), len(learners) * len(variants)
     return [_assemble(study, splits, fits[run::width], variants[run % len(variants)]) for run in range(width)]
+
+
+def _fit_one(key: tuple[int, int, int], learner: Learner, variant: Variant, ground: Ground) -> Fit | Failure:
+    split, index, _ = key
+    train, test = ground.splits[split]
+    outcome, weight = ground.target.outcomes[index], None if ground.weight is None else ground.weight[train]
+    y, classes = outcome.codes[train].astype(np.intp), len(outcome.classes)
+    if learner.whole:
+        taught, sizes = _whole_target(learner, ground.target, train), np.bincount(y, minlength=classes)
+        return fit_whole(learner, ground.inputs.iloc[train], ground.inputs.iloc[test], taught, weight, sizes)
+    # Tasks come fold by fold, so keeping the last one prepared serves all its strategies.
+    if (fold := ground.prepared.get(key)) is None:
+        ground.prepared.clear()
+        labels = learner.labels[index] if learner.labels else np.arange(classes)
+        fold = prepare(learner, ground.inputs.iloc[train], ground.inputs.iloc[test], y, labels, weight)
+        ground.prepared[key] = fold
+    return fit(fold, variant, (ground.seed, 3, split))
 
 
 def _whole_target(learner: Learner, target: Target, rows: Ints) -> Any:

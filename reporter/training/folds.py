@@ -59,7 +59,9 @@ def make_folds(dataset: Dataset, settings: Settings, training: bool) -> list[Fol
         count = min(count, carriers)
     repeats = (settings.repeats or (3 if events < REPEAT_BELOW else 1)) if training else 1
     rngs = [np.random.default_rng([settings.seed, 2, repeat]) for repeat in range(repeats)]
-    return [Folds(_stratified(strata, dataset.cluster, count, rng), count) for rng in rngs]
+    if dataset.cluster is None:
+        return [Folds(_stratified(strata, count, rng), count) for rng in rngs]
+    return [Folds(_grouped(strata, dataset.cluster, count, rng), count) for rng in rngs]
 
 
 def _strata(dataset: Dataset) -> Ints:
@@ -73,19 +75,25 @@ def _strata(dataset: Dataset) -> Ints:
     return np.unique(np.column_stack(ranks), axis=0, return_inverse=True)[1].ravel()
 
 
-def _stratified(strata: Ints, cluster: Ints | None, count: int, rng: np.random.Generator) -> Ints:
-    """Line up rows, or clusters, from rare to common and deal them out a round at a time."""
-    if cluster is None:
-        shuffled = rng.permutation(len(strata))
-        order = shuffled[np.argsort(strata[shuffled], kind="stable")]
-    else:
-        rarest = pd.Series(strata).groupby(cluster).min().to_numpy()
-        rare_rows = np.bincount(cluster, strata == rarest[cluster])
-        order = np.lexsort((rng.random(len(rarest)), -np.bincount(cluster), -rare_rows, rarest))
-    rounds = np.tile(np.arange(count, dtype=np.int8), (-(-len(order) // count), 1))
+def _stratified(strata: Ints, count: int, rng: np.random.Generator) -> Ints:
+    """Line the rows up from rare to common, deal them out in turn, and shuffle within each class."""
+    dealt = np.tile(np.arange(count, dtype=np.int8), len(strata) // count + 1)[: len(strata)]
+    for part in np.split(dealt, np.cumsum(np.bincount(strata))[:-1]):
+        rng.shuffle(part)
+    fold = np.empty_like(dealt)
+    fold[np.argsort(strata, kind="stable")] = dealt
+    return fold
+
+
+def _grouped(strata: Ints, cluster: Ints, count: int, rng: np.random.Generator) -> Ints:
+    """Line the clusters up by their rare rows and size, and deal each round of them out at random."""
+    rarest = pd.Series(strata).groupby(cluster).min().to_numpy()
+    rare_rows = np.bincount(cluster, strata == rarest[cluster])
+    order = np.lexsort((rng.random(len(rarest)), -np.bincount(cluster), -rare_rows, rarest))
+    rounds = np.tile(np.arange(count, dtype=np.int8), (len(order) // count + 1, 1))
     fold = np.empty(len(order), dtype=np.int8)
     fold[order] = rng.permuted(rounds, axis=1).ravel()[: len(order)]
-    return fold if cluster is None else fold[cluster]
+    return fold[cluster]
 
 
 def _periods(time: Floats, count: int, training: bool) -> Folds:

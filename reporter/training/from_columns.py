@@ -32,9 +32,13 @@ def read_answers(
         answers = regressor_answers(column.name, quantity, _numbers(dataset, column), declared)
         return replace(answers, score_columns=(column.name,))
     ordered = _by_event(dataset, score_columns) if score_columns else []
-    score = np.array([_numbers(dataset, column) for column in ordered]) if ordered else None
+    score = _stacked([_numbers(dataset, column) for column in ordered]) if ordered else None
     answers = _decide(name, dataset, score, decision_columns, declared)
     return replace(answers, score_columns=tuple(column.name for column in ordered))
+
+
+def _stacked(columns: list[Floats]) -> Floats:
+    return columns[0][None] if len(columns) == 1 else np.array(columns)  # one needs no copy
 
 
 def _decide(

@@ -7,7 +7,8 @@ import numpy as np
 from reporter.data.dataset import Dataset
 from reporter.errors import InputError
 from reporter.models.encoding import feature_frame
-from reporter.models.reference import reference_learners
+from reporter.models.learner import Learner
+from reporter.models.reference import TREES, reference_learners
 from reporter.settings import Settings
 from reporter.stats.arrays import Floats
 from reporter.stats.ranking import average_precision, rank_plain
@@ -39,30 +40,28 @@ def score_with_reference(dataset: Dataset, settings: Settings, workers: Workers)
     study = Study(dataset, folds, settings, workers)
     results = cross_validate(study, learners, inputs, [Variant(NONE)])
     runs = {learner: run for learner, run in zip(learners, results, strict=True) if isinstance(run, Run)}
-    if not runs:
-        assert isinstance(results[0], Failure)
+    if failure := next((result for result in results if isinstance(result, Failure)), None):
         raise InputError(
-            f"The reference model could not be trained on {dataset.table.name} ({results[0].detail}). "
-            "Leave out columns of free text or extreme numbers with --drop, or use fewer --folds."
+            f"A reference model could not be trained on {dataset.table.name} ({failure.detail}). "
+            "Name another with --model, or leave out columns of extreme numbers with --drop."
         )
-    chosen, *rivals = runs
-    if rivals and _clearly_better(study, runs[rivals[0]], runs[chosen]):
-        chosen = rivals[0]
+    chosen = _choose(study, runs)
     study.runs[NONE.name] = [runs[chosen]]
     study.runs.update(run_strategies(study, chosen, inputs, find_strategies(settings.strategies)[1:]))
 
     headline = Answers(chosen.name, runs[chosen].repeats[0].cut_at(threshold), threshold, source)
-    if chosen.name == "boosting" and any(column.kind == "text" for column in dataset.features):
-        dataset = dataset.using([column.name for column in dataset.features if column.kind != "text"])
+    if chosen.name in TREES and any(column.kind == "text" for column in dataset.features):
         headline = replace(headline, remarks=("text-left-out",))
     benchmarks = {learner.name: run.repeats[0].cut_at(threshold) for learner, run in runs.items()}
     return Scoring(dataset, "reference", headline, "out-of-fold", folds[0], study, benchmarks=benchmarks)
 
 
-def _clearly_better(study: Study, complex_run: Run, simple_run: Run) -> bool:
-    """By more than one standard error of average precision."""
-    gain = corrected_t_test(_by_fold(study, complex_run) - _by_fold(study, simple_run), study.folds[0].count)
-    return gain.se is not None and gain.value > gain.se
+def _choose(study: Study, runs: dict[Learner, Run]) -> Learner:
+    """The best in average precision; logistic regression, unless it trails by over one standard error."""
+    areas = {learner: _by_fold(study, run) for learner, run in runs.items()}
+    simplest, best = next(iter(runs)), max(runs, key=lambda learner: np.nanmean(areas[learner]))
+    gain = corrected_t_test(areas[best] - areas[simplest], study.folds[0].count)
+    return simplest if simplest.name == "logistic" and (gain.se is None or gain.value <= gain.se) else best
 
 
 def _by_fold(study: Study, run: Run) -> Floats:

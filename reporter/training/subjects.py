@@ -13,7 +13,7 @@ from reporter.settings import Settings
 from reporter.training.folds import make_folds
 from reporter.training.from_columns import read_answers
 from reporter.training.scoring import Answers, Scoring
-from reporter.training.workers import Progress, open_workers
+from reporter.training.workers import Workers
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Supplied:
         return (self.model and self.model.feature_names) or ()
 
 
-def obtain_scores(dataset: Dataset, supplied: Supplied, settings: Settings, progress: Progress) -> Scoring:
+def obtain_scores(dataset: Dataset, supplied: Supplied, settings: Settings, workers: Workers) -> Scoring:
     # Models are imported only where there is one: scikit-learn takes longer to load than scores take to audit.
     bound, rivals = None, {}
     if supplied.model or supplied.challengers:
@@ -48,16 +48,15 @@ def obtain_scores(dataset: Dataset, supplied: Supplied, settings: Settings, prog
     for rival in rivals.values():
         own_answers(rival, dataset, None)
 
-    with open_workers(settings, progress) as workers:
-        if bound:
-            scoring = score_with_model(bound, dataset, trained, independence, settings, workers)
-        elif settings.has_scores:
-            scoring = _score_from_columns(dataset, independence, settings)
-        else:
-            from reporter.training.from_reference import score_with_reference
+    if bound:
+        scoring = score_with_model(bound, dataset, trained, independence, settings, workers)
+    elif settings.has_scores:
+        scoring = _score_from_columns(dataset, independence, settings)
+    else:
+        from reporter.training.from_reference import score_with_reference
 
-            scoring = score_with_reference(dataset, settings, workers)
-        models = [challenge_with_model(name, rival, scoring) for name, rival in rivals.items()]
+        scoring = score_with_reference(dataset, settings, workers)
+    models = [challenge_with_model(name, rival, scoring) for name, rival in rivals.items()]
     return replace(scoring, training_file=training_file, challengers=(*columns, *models))
 
 

@@ -4,7 +4,7 @@ from reporter.record.audit import Record
 from reporter.record.event import Curves, Event
 from reporter.render.charts.shapes import Axis, Chart, Line, Mark, Values, around, guide, share
 
-SMALL = 104
+SMALL = 116
 CROWDED = 0.06  # events' scores this low call for a log axis
 
 

@@ -1,0 +1,105 @@
+import pytest
+from sklearn.linear_model import LogisticRegression
+
+from tests.samples import (
+    audit_decisions,
+    audit_scores,
+    audit_table,
+    counts,
+    finding,
+    outcome,
+    scores,
+    table,
+    value,
+)
+
+SCORES = scores()
+
+
+@pytest.mark.parametrize(
+    ("events", "separation", "expected"),
+    [(300, 0.01, "raised"), (300, 0.3, "clear"), (29, 0.01, "not-assessed")],
+)
+def test_no_skill(events, separation, expected):
+    assert outcome(audit_scores(scores(3000, events, separation)), "no-skill") == expected
+
+
+def test_reversed_scores_replace_no_skill_and_are_not_flipped():
+    result = audit_scores(SCORES.assign(p=1 - SCORES.p))
+    assert (outcome(result, "scores-reversed"), outcome(result, "no-skill")) == ("raised", "not-applicable")
+    assert result.status == "blocked" and value(result, "roc_auc") < 0.1
+    assert outcome(audit_scores(scores(separation=0.01)), "scores-reversed") == "clear"
+
+
+def test_one_answer_blocks_unless_the_threshold_was_assumed():
+    low = SCORES.assign(p=SCORES.p / 3)
+    assert finding(audit_scores(low), "one-answer").severity == "warning"
+    for threshold, status in ((0.5, "blocked"), (0, "blocked"), (low.p.max(), "review")):
+        assert audit_scores(low, threshold=threshold).status == status
+
+
+@pytest.mark.parametrize(("alarms", "expected"), [(100, "raised"), (99, "clear")])
+def test_costlier_than_no_model(alarms, expected):
+    result = audit_decisions(counts(50, 50, alarms, 900), cost_fn=2, cost_fp=1)
+    assert outcome(result, "costlier-than-no-model") == expected
+
+
+@pytest.mark.parametrize(
+    ("criteria", "standing", "status"),
+    [
+        ({"recall": ">= 0.8"}, "met", "clear"),
+        ({"recall": ">= 90%"}, "uncertain", "review"),
+        ({"recall": "> 0.9"}, "missed", "blocked"),
+        ({"false_alarm_rate": "<= 0.001"}, "missed", "blocked"),
+        ({"roc_auc": ">= 0.1"}, "not-measured", "blocked"),
+        ({"cost": "<= 100"}, "not-measured", "blocked"),
+    ],
+)
+def test_criteria(criteria, standing, status):
+    result = audit_decisions(counts(180, 20, 20, 1800), criteria=criteria)
+    assert (result.record.criteria[0].outcome, result.status) == (standing, status)
+
+
+@pytest.mark.parametrize(
+    ("p", "outside"),
+    [
+        (SCORES.p * 0.6, ["observed_over_expected"]),
+        (SCORES.p * 0.85, []),
+        (SCORES.p**2 / (SCORES.p**2 + (1 - SCORES.p) ** 2), ["slope"]),
+    ],
+)
+def test_miscalibrated(p, outside):
+    assert finding(audit_scores(SCORES.assign(p=p)), "miscalibrated").evidence["outside"] == outside
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"threshold": 0.8}, "raised"),
+        ({"threshold": 0.4}, "clear"),
+        ({"cost_fn": 20, "cost_fp": 1}, "raised"),
+        ({"cost_fn": 20, "cost_fp": 1, "threshold": 0.06}, "clear"),
+    ],
+)
+def test_better_threshold(options, expected):
+    assert outcome(audit_scores(SCORES, **options), "better-threshold") == expected
+
+
+@pytest.mark.parametrize(("digits", "expected"), [(0, "raised"), (2, "clear")])
+def test_unstable_top_k(digits, expected):
+    assert outcome(audit_scores(SCORES.round(digits), top_k=100), "unstable-top-k") == expected
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize(("steps", "expected"), [(1, "raised"), (100, "clear")])
+def test_incomplete(steps, expected):
+    frame = table()
+    model = LogisticRegression(max_iter=steps).fit(frame[["a", "b"]], frame.y)
+    assert outcome(audit_table(frame, model=model), "incomplete") == expected
+
+
+def test_notes_say_what_was_measured():
+    trained, supplied = audit_table(table(), strategies="weights"), audit_scores(SCORES)
+    assert [outcome(trained, "reference-model"), outcome(trained, "rebalancing-no-gain")] == ["raised"] * 2
+    assert outcome(supplied, "reference-model") == "not-applicable"
+    assert outcome(supplied, "rebalancing-no-gain") == "not-assessed"
