@@ -43,7 +43,7 @@ def _options(
 
 def _stop(number: int, frame: object) -> None:
     """Unwind on a signal, so that workers end and scratch files go."""
-    complain("Stopped. No report was changed.")
+    complain("Stopped.")
     raise SystemExit(128 + number)
 
 

@@ -109,5 +109,8 @@ def diff(
     """Show what changed between two audits: data, settings, measures and findings."""
     from reporter.record.storage import read_record
     from reporter.render.diff import render_diff
+    from reporter.render.templates import distrusting
 
-    show(render_diff(read_record(old), read_record(new)))
+    records = read_record(old), read_record(new)
+    with distrusting(new):
+        show(render_diff(*records))

@@ -19,6 +19,8 @@ KINDS = word_set(
     "type category class status group level kind source channel region country state city zip postal "
     "segment plan method reason gender race education currency language"
 )
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 NEARLY_ALL = 0.95
 FEWEST_ROWS = 10
 FEWEST_ENTITIES = 10
@@ -98,4 +100,6 @@ def _whole(numbers: np.ndarray) -> bool:
 
 
 def _is_prose(values: pd.Series) -> bool:
-    return bool(values.iloc[:1000].astype(str).str.count(r"\s+").median() >= 5)
+    """Longer than a name: five words, or eight signs of a script without spaces."""
+    texts = values.iloc[:1000].astype(str)
+    return bool(texts.str.count(r"\s+").median() >= 4 or texts.str.count(f"[{UNSPACED}]").median() >= 8)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import get_args
 
 import pandas as pd
+import pyarrow as pa
 
 from reporter.data.options import DateOrder, DecimalMark, ReadOptions
 from reporter.data.readers import read_source
@@ -37,7 +38,8 @@ def read_table(source: Path | pd.DataFrame, options: ReadOptions = NO_OPTIONS) -
     with ThreadPoolExecutor(1) as pool:
         digest = pool.submit(hashlib.sha256, packed.data)
         table = tidy(packed.name, read_source(unpack(packed), options), options)
-        return replace(table, sha256=digest.result().hexdigest())
+    pa.default_memory_pool().release_unused()  # Arrow would keep what parsing needed
+    return replace(table, sha256=digest.result().hexdigest())
 
 
 def _check_choice(option: str, value: str | None, choices: tuple[str, ...]) -> None:

@@ -47,6 +47,7 @@ def _reliability(sample: Sample, probability: Floats, points: Points) -> Reliabi
     share, shares = sample.mean(y), sample.mean_draws(y)
     skill = 1 - sample.mean(errors) / (share * (1 - share))
     draws = 1 - ratio(sample.mean_draws(errors), shares * (1 - shares))
+    del errors
     return Reliability(
         mean_score=sample.mean(probability),
         observed_over_expected=metric(observed_over_expected(sample, probability), "every score is zero"),

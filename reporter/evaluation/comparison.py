@@ -3,7 +3,7 @@
 import numpy as np
 
 from reporter.evaluation.metrics import Judged, metric
-from reporter.evaluation.top_k import chance_in_top
+from reporter.evaluation.top_k import precision_draws
 from reporter.record.measures import Metric, Metrics
 from reporter.stats.bootstrap import spread
 from reporter.stats.discrimination import paired_delong_se
@@ -30,8 +30,7 @@ def difference(a: Judged, b: Judged, name: str) -> Metric:
     if name == "roc_auc" and textbook and scored[0] and scored[1]:
         return metric(normal_difference(value, paired_delong_se(scored[0], scored[1])))
     if name == "precision_at_k" and scored[0] and scored[1]:
-        gaps = (chance_in_top(a.cases, scored[0]) - chance_in_top(a.cases, scored[1])) * sample.y_true
-        draws = sample.mean_draws(gaps) / (a.cases.goal.capacity or 1)
+        draws = precision_draws(a.cases, scored[0]) - precision_draws(a.cases, scored[1])
     else:
         draws = a.draws(name) - b.draws(name)
     estimate = normal_difference(value, spread(draws), sample.z)

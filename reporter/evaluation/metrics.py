@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from reporter.evaluation.cases import Cases
+from reporter.evaluation.retraining import allow_for_retraining
 from reporter.evaluation.top_k import top_k_estimates
 from reporter.record.measures import Confusion, Count, Metric, Metrics, Result
 from reporter.stats.arrays import Estimate, Floats, ratio
@@ -129,7 +130,10 @@ class Judged:
         undefined = named(dict.fromkeys(WHY_UNDEFINED))
         pairs = zip(self.decisions, self.score_metrics, strict=True)
         return [
-            undefined | named(decision_estimates(decisions)) | of_scores for decisions, of_scores in pairs
+            undefined
+            | named(allow_for_retraining(decision_estimates(decisions), decisions, self.cases.folds))
+            | of_scores
+            for decisions, of_scores in pairs
         ]
 
     @cached_property

@@ -16,7 +16,7 @@ from reporter.stats.ranking import rank_plain, roc_auc
 MOST_LEVELS = 100
 SIGNALS_KEPT = 6
 CHANCE = 0.001  # that any of the features passes a screen by luck
-MARKER_PRECISION = 0.98
+MARKER_PRECISION = 0.95
 MARKER_SHARE = 0.02  # of the events, that a marker must add
 MOST_MARKERS = 6
 RATE_FOLDS = 5

@@ -4,8 +4,8 @@ import numpy as np
 
 from reporter.evaluation.cases import Cases
 from reporter.record.event import Depth, TopK
-from reporter.stats.arrays import Estimate, Floats
-from reporter.stats.bootstrap import make_bootstrap, percentile_interval
+from reporter.stats.arrays import Z95, Estimate, Floats
+from reporter.stats.bootstrap import make_bootstrap, percentile_interval, spread
 from reporter.stats.decisions import RATES, Decisions, rate
 from reporter.stats.discrimination import Scored
 from reporter.stats.intervals import wilson
@@ -39,17 +39,28 @@ def top_k_estimates(cases: Cases, scored: Scored) -> dict[str, Estimate | None]:
     hits, cutoff = top_hits(ranking, k).expected, ranking.cutoff(k)
     reviewed = Decisions(scored.sample, scored.y_score >= cutoff)
 
-    def share(name: str, of: float, part: float) -> Estimate | None:
-        whole = rate(reviewed, *RATES[name])
-        if whole is None or whole.trials is None:
-            return None
-        value = min(hits / of, 1.0)
-        return Estimate(value, *wilson(value, whole.trials * part))
-
+    precision, recall = (rate(reviewed, *RATES[name]) for name in ("precision", "recall"))
+    if not (precision and precision.trials and recall and recall.trials):
+        return {"precision_at_k": None, "recall_at_k": None}
+    value, caught = min(hits / k, 1.0), min(hits / ranking.events.total, 1.0)
+    # Where the cut falls varies from sample to sample too, which a plain Wilson interval would miss.
+    trials, se = precision.trials * k / float(ranking.alerts(cutoff)), spread(precision_draws(cases, scored))
+    if se and 0 < value < 1:
+        trials = min(trials, value * (1 - value) / (se * scored.sample.z / Z95) ** 2)
     return {
-        "precision_at_k": share("precision", k, k / float(ranking.alerts(cutoff))),
-        "recall_at_k": share("recall", ranking.events.total, 1.0),
+        "precision_at_k": Estimate(value, *wilson(value, trials)),
+        "recall_at_k": Estimate(caught, *wilson(caught, recall.trials)),
     }
+
+
+def precision_draws(cases: Cases, scored: Scored) -> Floats:
+    """Draws that spread as precision at k does: a row that enters the top displaces one at its edge."""
+    ranking = scored.ranking
+    k = places(cases, ranking)
+    inner, outer = k / 2, min(1.5 * k, ranking.total)
+    at_edge = (top_hits(ranking, outer).expected - top_hits(ranking, inner).expected) / (outer - inner)
+    gains = chance_in_top(cases, scored) * (scored.sample.y_true - at_edge)
+    return scored.sample.mean_draws(gains) * ranking.total / k
 
 
 def _over_queries(values: Floats) -> Estimate | None:

@@ -13,12 +13,12 @@ from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler, TargetEncoder
 
+from reporter.data.identifiers import UNSPACED
 from reporter.data.table import Column
 
 MOST_ONE_HOT = 50  # a category with more values is replaced by its cross-fitted event rate
 BINS = 255
-# Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, so each sign is a word and pairs do the rest.
-UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+# In a script without spaces each sign is a word, and pairs of them do the rest.
 TOKEN = rf"[{UNSPACED}]|[^\W{UNSPACED}]+|[^\w\s]"
 TEXT_WEIGHT = 5.0  # tf-idf rows have length 1, so the shared penalty would otherwise flatten them
 

@@ -1,8 +1,8 @@
 """The record of one audit: every number and every chart's points."""
 
-from typing import Annotated, Any, Final, Literal
+from typing import Annotated, Any, Final, Literal, Self
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, model_validator
 
 from reporter.record.data import DataSummary
 from reporter.record.event import Event
@@ -84,3 +84,9 @@ class Record(Figures, Heading):
 
     findings: list[Finding]
     provenance: Provenance
+
+    @model_validator(mode="after")
+    def _focus_exists(self) -> Self:
+        if not 0 <= self.focus < len(self.events):
+            raise ValueError("focus points to no event")
+        return self

@@ -50,7 +50,7 @@ def read_record(path: Path) -> Record:
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(
-            f"{path} is damaged at {'.'.join(map(str, first['loc']))}: {first['msg']}. {REMEDY}"
+            f"{path} is damaged at {'.'.join(map(str, first['loc'])) or 'its top'}: {first['msg']}. {REMEDY}"
         ) from None
 
 

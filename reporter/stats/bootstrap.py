@@ -7,6 +7,7 @@ see the same draws, which makes their differences paired.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import ndtr
@@ -42,8 +43,12 @@ def make_bootstrap(rows: int, cluster: Ints | None, seed: int) -> Bootstrap:
         block = np.arange(units, dtype=np.int16)
     else:
         block = rng.integers(BLOCKS, size=units, dtype=np.int16)
-    multipliers = rng.poisson(size=(DRAWS, min(units, BLOCKS))).astype(float)
-    return Bootstrap(block if cluster is None else block[cluster], multipliers)
+    return Bootstrap(block if cluster is None else block[cluster], _multipliers(seed, min(units, BLOCKS)))
+
+
+@lru_cache(maxsize=2)
+def _multipliers(seed: int, blocks: int) -> Floats:
+    return np.random.default_rng([seed, 4]).poisson(size=(DRAWS, blocks)).astype(float)
 
 
 def percentile_interval(value: float, draws: Floats, z: float = Z95) -> Estimate:

@@ -79,11 +79,13 @@ def slope_estimate(sample: Sample, points: Points) -> Estimate | None:
     design = np.column_stack([np.ones_like(points.x), points.x])
     fitted = expit(design @ line)
     inverse = np.linalg.pinv((design.T * (weight * fitted * (1 - fitted))) @ design)
-    if sample.plain:
-        se = math.sqrt(inverse[1, 1])
-    else:
-        influence = (design @ inverse[1]) * (points.y - fitted)
-        se = spread(sample.bootstrap.total(sample.weighted(influence[points.of_row])))
+    # The sandwich if the line is right; with unequal rows, the bootstrap's where that is wider.
+    leverage = design @ inverse[1]
+    squares = weight if sample.weight is None else tally(points.of_row, sample.weight**2, len(weight))
+    se = math.sqrt(squares @ (leverage**2 * fitted * (1 - fitted)))
+    if not sample.plain:
+        influence = leverage * (points.y - fitted)
+        se = max(se, spread(sample.bootstrap.total(sample.weighted(influence[points.of_row]))))
     slope = float(line[1])
     return Estimate(slope, slope - sample.z * se, slope + sample.z * se, se=se)
 
@@ -121,10 +123,9 @@ def reliability(sample: Sample, probability: Floats) -> list[tuple[float, Estima
     bin_of = np.zeros(len(probability), dtype=np.int8)
     for edge in edges:
         bin_of += probability > edge
+    sums, weights = (tally(bin_of, amount, bins) for amount in (sample.weighted(probability), sample.weight))
     found = []
     for index in range(len(edges) + 1):
-        rows = bin_of == index
-        if rows.any():
-            inside = sample.take(rows)
-            found.append((inside.mean(probability[rows]), observed_share(inside)))
+        if weights[index]:
+            found.append((float(sums[index] / weights[index]), observed_share(sample.take(bin_of == index))))
     return found

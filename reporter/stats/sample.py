@@ -64,8 +64,8 @@ class Sample:
 
     @cached_property
     def z(self) -> float:
-        """The critical value: Student's where a few clusters carry the rarer class."""
-        if self.cluster is None:
+        """The critical value: Student's where a few clusters, or heavy rows, carry a class."""
+        if self.plain:
             return Z95
         clusters = min(self.effective(rows, by_cluster=True) for rows in (self.y_true, ~self.y_true))
         return float(stdtrit(max(clusters - 1, 2), 0.975))

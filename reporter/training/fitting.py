@@ -65,7 +65,7 @@ def prepare(
             _, train, test = _fit_step(learner.encoder, train, test, labels[y])
             finisher, finished, test = _fit_step(learner.finisher, train, test, labels[y])
     except Exception as error:  # a user's transformer may raise anything
-        return Failure("error", type(error).__name__)
+        return _failure(error)
     return Prepared(learner, labels, Rows(train, y, weight), finisher, finished, test)
 
 
@@ -89,8 +89,7 @@ def fit(fold: Prepared | Failure, variant: Variant, seed: tuple[int, ...]) -> Fi
     except CannotRun as error:
         return Failure(str(error))
     except Exception as error:
-        # Only its type is kept: a library's message may quote the data, and reports travel.
-        return Failure("error", type(error).__name__)
+        return _failure(error)
     return Fit([_averaged(predictions)], np.bincount(sets[0].y, minlength=len(sizes)), _converged(caught))
 
 
@@ -108,8 +107,18 @@ def fit_whole(
             else:
                 predictions = predict_labels(model, test, answers, learner.labels)
     except Exception as error:
-        return Failure("error", type(error).__name__)
+        return _failure(error)
     return Fit(predictions, sizes, _converged(caught))
+
+
+def _failure(error: Exception) -> Failure:
+    """Only the error's type is kept: a library's message may quote the data, and reports travel."""
+    cause: BaseException | None = error
+    while isinstance(cause, Exception):
+        cause = cause.__context__
+    if cause is not None:  # Ctrl-C inside a library can surface as an error of its clean-up
+        raise cause
+    return Failure("error", type(error).__name__)
 
 
 def _converged(caught: list[warnings.WarningMessage]) -> bool:

@@ -9,7 +9,7 @@ import pandas as pd
 from reporter.data.dataset import FEWEST_EVENTS, Dataset
 from reporter.errors import InputError
 from reporter.settings import Settings
-from reporter.stats.arrays import Bools, Floats, Ints
+from reporter.stats.arrays import Bools, Floats, Ints, tally
 
 EVENTS_PER_FOLD = 5
 REPEAT_BELOW = 100
@@ -21,6 +21,7 @@ class Folds:
     of_row: Ints  # -1 for rows of the earliest period, which only train
     count: int
     forward: bool = False
+    trained: bool = False  # each fold is scored by a model of its own
 
     def choosing(self, fold: int) -> Bools:
         """The rows on which choices for this fold may be made."""
@@ -60,8 +61,8 @@ def make_folds(dataset: Dataset, settings: Settings, training: bool) -> list[Fol
     repeats = (settings.repeats or (3 if events < REPEAT_BELOW else 1)) if training else 1
     rngs = [np.random.default_rng([settings.seed, 2, repeat]) for repeat in range(repeats)]
     if dataset.cluster is None:
-        return [Folds(_stratified(strata, count, rng), count) for rng in rngs]
-    return [Folds(_grouped(strata, dataset.cluster, count, rng), count) for rng in rngs]
+        return [Folds(_stratified(strata, count, rng), count, trained=training) for rng in rngs]
+    return [Folds(_grouped(strata, dataset.cluster, count, rng), count, trained=training) for rng in rngs]
 
 
 def _strata(dataset: Dataset) -> Ints:
@@ -78,7 +79,7 @@ def _strata(dataset: Dataset) -> Ints:
 def _stratified(strata: Ints, count: int, rng: np.random.Generator) -> Ints:
     """Line the rows up from rare to common, deal them out in turn, and shuffle within each class."""
     dealt = np.tile(np.arange(count, dtype=np.int8), len(strata) // count + 1)[: len(strata)]
-    for part in np.split(dealt, np.cumsum(np.bincount(strata))[:-1]):
+    for part in np.split(dealt, tally(strata, None, int(strata.max()) + 1).cumsum().astype(np.intp)[:-1]):
         rng.shuffle(part)
     fold = np.empty_like(dealt)
     fold[np.argsort(strata, kind="stable")] = dealt
@@ -111,4 +112,4 @@ def _periods(time: Floats, count: int, training: bool) -> Folds:
             f"The --time column has {len(moments)} distinct value(s), too few to test on later periods. "
             "Give a finer column, or leave --time out."
         )
-    return Folds((period - training).astype(np.int8), count, forward=True)
+    return Folds((period - training).astype(np.int8), count, forward=True, trained=training)

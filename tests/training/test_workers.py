@@ -1,6 +1,7 @@
 """Fits on a real Dask scheduler and two workers, all on loopback."""
 
 import json
+import socket
 import subprocess
 import sys
 
@@ -48,8 +49,6 @@ def test_a_cluster_gives_the_local_figures_even_if_a_worker_is_killed(cluster):
 
 
 def test_a_scheduler_that_is_not_there_is_named(command):
-    import socket
-
     table().to_csv("data.csv", index=False)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
