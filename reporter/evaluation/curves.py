@@ -22,7 +22,10 @@ def series(values: Floats) -> Series:
 
 
 def curves(ranking: Ranking, marked: list[float]) -> Curves:
-    thresholds = np.union1d(chart_thresholds(ranking), marked)
+    low, high = ranking.span
+    # Past the highest score nothing is flagged, up to the end of a probability's scale.
+    beyond = [np.nextafter(high, np.inf), 1.0] if low >= 0 and high < 1 else []
+    thresholds = np.union1d(chart_thresholds(ranking), [*marked, *beyond])
     totals = totals_at(ranking, thresholds)
     measures = measures_of(totals)
     drawn = {name: series(measures[name]) for name in DRAWN}

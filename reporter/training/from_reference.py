@@ -57,11 +57,26 @@ def score_with_reference(dataset: Dataset, settings: Settings, workers: Workers)
 
 
 def _choose(study: Study, runs: dict[Learner, Run]) -> Learner:
-    """The best in average precision; logistic regression, unless it trails by over one standard error."""
+    """Logistic regression, unless boosting leads its average precision by over one standard error."""
     areas = {learner: _by_fold(study, run) for learner, run in runs.items()}
-    simplest, best = next(iter(runs)), max(runs, key=lambda learner: np.nanmean(areas[learner]))
-    gain = corrected_t_test(areas[best] - areas[simplest], study.folds[0].count)
-    return simplest if simplest.name == "logistic" and (gain.se is None or gain.value <= gain.se) else best
+
+    def leads(learner: Learner, other: Learner, by_errors: float) -> bool:
+        gain = corrected_t_test(areas[learner] - areas[other], study.folds[0].count)
+        return gain.se is not None and gain.value > by_errors * gain.se
+
+    *simpler, best = runs
+    if simpler:
+        # Large trees are often overconfident, so a narrow lead counts only if their probabilities are no worse.
+        small = simpler.pop()
+        as_true = _brier(study, runs[best]) <= _brier(study, runs[small])
+        best = best if leads(best, small, 0 if as_true else 1) else small
+    return simpler[0] if simpler and not leads(best, simpler[0], 1) else best
+
+
+def _brier(study: Study, run: Run) -> float:
+    score, scored = run.repeats[0].score, study.folds[0].of_row >= 0
+    assert score is not None
+    return float(np.square(score - study.dataset.target.truth)[:, scored].mean())
 
 
 def _by_fold(study: Study, run: Run) -> Floats:

@@ -24,6 +24,9 @@ def accuracy_bars(record: Record) -> Chart:
     baseline = {"multiclass": "Commonest class", "multilabel": "No label at all"}.get(
         record.task, "Flagging no one"
     )
+    caught = {"multiclass": "Worst class caught", "multilabel": "Worst label caught"}.get(
+        record.task, "Events caught"
+    )
     bars: list[tuple[str, str, Metric, Tone]] = [
         ("Accuracy", "accuracy", overall["accuracy"], "main"),
         (
@@ -35,7 +38,11 @@ def accuracy_bars(record: Record) -> Chart:
         ("Other rows cleared", "specificity", event.metrics["specificity"], "accent")
         if common
         else (
-            "Worst one caught" if record.metrics else "Events caught",
+            "Worst class caught"
+            if record.matrix
+            else "Worst label caught"
+            if record.metrics
+            else "Events caught",
             "recall",
             event.metrics["recall"],
             "accent",
@@ -46,6 +53,23 @@ def accuracy_bars(record: Record) -> Chart:
         for _, name, metric, tone in bars
     ]
     return Chart(Axis("", 0, 1), rows([bar[0] for bar in bars]), bars=drawn, height=SMALL)
+
+
+def class_recall(record: Record) -> Chart:
+    caught = [(event.metrics["recall"], index, event) for index, event in enumerate(record.events)]
+    lowest = sorted((one for one in caught if one[0].value is not None), key=lambda one: one[0].value or 0)[
+        :8
+    ]
+    bars = [
+        Bar(
+            recall.value or 0,
+            formats.figure(recall.model_dump(), "recall"),
+            "accent" if index == record.focus else "main" if event.assessable else "pale",
+        )
+        for recall, index, event in lowest
+    ]
+    names = [f"{formats.shorten(event.label, 12)} ({event.rows:,})" for _, _, event in lowest]
+    return Chart(Axis("", 0, 1), rows(names), bars=bars, height=SMALL)
 
 
 def _strategy_chart(record: Record, name: str, lines: list[Line], marks: list[Mark]) -> Chart:

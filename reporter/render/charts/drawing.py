@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 import warnings
 from collections.abc import Mapping
 from typing import Any
@@ -17,6 +18,7 @@ from matplotlib.figure import Figure
 from reporter.render import formats
 from reporter.render.charts.placing import Box, Points, place, trace
 from reporter.render.charts.shapes import Axis, Chart
+from reporter.render.templates import CONTROL
 
 WIDTH = 238  # points: half of the page's text width
 FONT_SIZE = 7.5
@@ -42,7 +44,7 @@ def draw(chart: Chart, name: str, description: str, palette: Mapping[str, str]) 
         warnings.filterwarnings("ignore", "Glyph")  # the reader's fonts draw the text, not matplotlib's
         x_ticks, y_ticks = _ticks(chart.x), _ticks(chart.y)
         # Margins are reckoned from the labels: a layout engine would double the time.
-        left = LETTER * max(map(len, y_ticks.values()), default=0) + (23 if chart.y.label else 10)
+        left = max(map(_width, y_ticks.values()), default=0) + (23 if chart.y.label else 10)
         bottom, right, top = (4 if chart.bars else 28), (34 if chart.bars else 13), 9
         size = np.array([WIDTH - left - right, chart.height - bottom - top])
         figure = Figure(figsize=(WIDTH / 72, chart.height / 72), dpi=72)
@@ -62,6 +64,16 @@ def draw(chart: Chart, name: str, description: str, palette: Mapping[str, str]) 
     )
 
 
+def _width(text: str) -> float:
+    """Near enough to leave room, without asking a font that the reader may not have."""
+    return sum(
+        FONT_SIZE
+        if unicodedata.east_asian_width(sign) in "WF" or sign in "MWmw…%"
+        else LETTER * (1.25 if sign.isupper() else 1)
+        for sign in text
+    )
+
+
 def _body(svg: str) -> str:
     """Without what would clash when several charts share a page, or only take up room."""
     body = svg[svg.index("</defs>") + len("</defs>") :]
@@ -74,7 +86,7 @@ def _body(svg: str) -> str:
 
 def _ticks(axis: Axis) -> dict[float, str]:
     if axis.names:
-        return dict(enumerate(axis.names))
+        return {place: CONTROL.sub(" ", name) for place, name in enumerate(axis.names)}
     low, high = axis.low, axis.high
     if axis.log:
         powers = np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
@@ -176,7 +188,7 @@ def _label(axes: Axes, chart: Chart, size: Points, corner: Points, palette: Mapp
         if not shape.label or not len(dots):
             continue
         others = np.concatenate([np.empty((0, 2)), *(rest for other, rest in named if other is not shape)])
-        box = place(np.array([LETTER * len(shape.label), FONT_SIZE]) / 2, dots, others, taken, size)
+        box = place(np.array([_width(shape.label), FONT_SIZE]) / 2, dots, others, taken, size)
         taken.append(box)
         x, y = box.centre + corner
         colour = palette["muted" if shape.tone == "pale" else shape.tone]
