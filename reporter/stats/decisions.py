@@ -126,9 +126,10 @@ def rate(decisions: Decisions, hits: list[int], rest: list[int]) -> Estimate | N
 
 
 def _design_effect(decisions: Decisions, hits: list[int], rest: list[int], counts: Floats) -> float:
-    """How many times clustering multiplies the variance of the log-odds."""
+    """How many times clustering, and doubt about uneven weights, multiply the variance of the log-odds."""
     if decisions.by_cluster is None:
-        return 1.0
+        uneven = (decisions.squares * decisions.rows > decisions.totals**2 * (1 + 1e-9)).any()
+        return (decisions.sample.z / Z95) ** 2 if uneven else 1.0
     a, b = decisions.by_cluster[:, hits].sum(1), decisions.by_cluster[:, rest].sum(1)
     # Rows that agree within every cluster give the largest effect there can be.
     most = float(counts.sum() * ((a + b) @ (a + b)) / (a + b).sum() ** 2)

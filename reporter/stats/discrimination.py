@@ -85,7 +85,7 @@ def average_precision_estimate(scored: Scored) -> Estimate:
         return Estimate(value, *wilson(1.0, sample.effective(sample.y_true, by_cluster=True)))
     se = math.sqrt(value * (1 - value) / sample.effective(sample.y_true))
     if not sample.plain:
-        se = max(se, spread(scored.draws["average_precision"]) * sample.z / Z95)
+        se = max(se, spread(scored.draws["average_precision"])) * sample.z / Z95
     low, high = logit_interval(value, se)
     # Within one event of 0 or 1 the logit scale stretches without limit; Wilson's bound does not.
     trials = value * (1 - value) / se**2

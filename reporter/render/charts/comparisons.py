@@ -7,6 +7,7 @@ from reporter.render.charts.curves import SMALL
 from reporter.render.charts.shapes import Axis, Bar, Chart, Line, Mark, Tone, around, guide, rows, share
 
 MOST_LETTERS = 18
+MOST_BARS = 8
 NAMES = {
     "roc_auc": "ROC AUC",
     "average_precision": "average precision",
@@ -38,11 +39,7 @@ def accuracy_bars(record: Record) -> Chart:
         ("Other rows cleared", "specificity", event.metrics["specificity"], "accent")
         if common
         else (
-            "Worst class caught"
-            if record.matrix
-            else "Worst label caught"
-            if record.metrics
-            else "Events caught",
+            caught,
             "recall",
             event.metrics["recall"],
             "accent",
@@ -56,19 +53,16 @@ def accuracy_bars(record: Record) -> Chart:
 
 
 def class_recall(record: Record) -> Chart:
-    caught = [(event.metrics["recall"], index, event) for index, event in enumerate(record.events)]
-    lowest = sorted((one for one in caught if one[0].value is not None), key=lambda one: one[0].value or 0)[
-        :8
-    ]
-    bars = [
-        Bar(
-            recall.value or 0,
-            formats.figure(recall.model_dump(), "recall"),
-            "accent" if index == record.focus else "main" if event.assessable else "pale",
+    present = [event for event in record.events if event.metrics["recall"].value is not None]
+    lowest = sorted(present, key=lambda event: event.metrics["recall"].value or 0)[:MOST_BARS]
+    bars = []
+    for event in lowest:
+        recall = event.metrics["recall"]
+        tone: Tone = (
+            "accent" if event is record.events[record.focus] else "main" if event.assessable else "pale"
         )
-        for recall, index, event in lowest
-    ]
-    names = [f"{formats.shorten(event.label, 12)} ({event.rows:,})" for _, _, event in lowest]
+        bars.append(Bar(recall.value or 0, formats.figure(recall.model_dump(), "recall"), tone))
+    names = [f"{formats.shorten(event.label, 12)} ({event.rows:,})" for event in lowest]
     return Chart(Axis("", 0, 1), rows(names), bars=bars, height=SMALL)
 
 

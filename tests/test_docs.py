@@ -1,0 +1,56 @@
+"""The manual's commands are run as written, page by page."""
+
+import re
+import runpy
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from reporter.evaluation.criteria import NAMES
+from reporter.settings import Settings, Triggers
+
+ROOT = Path(__file__).parents[1]
+PAGES = {path.name: path.read_text("utf-8") for path in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]}
+BLOCK = re.compile(r"^```(sh|python|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page", ["first-audit.md", "own-model.md", "sign-off.md", "tasks.md", "templates.md"]
+)
+def test_the_commands_run(page, command, monkeypatch):
+    Path("examples").symlink_to(ROOT / "examples")
+    audits = 0
+    for language, text in BLOCK.findall(PAGES[page]):
+        if language == "toml":
+            Path("audit.toml").write_text(text)
+        elif language == "python":
+            exec(text, {})
+        for program, *words in map(shlex.split, text.splitlines() if language == "sh" else []):
+            if program == "python":
+                monkeypatch.setattr(sys, "argv", words)
+                runpy.run_path(words[0], run_name="__main__")
+                continue
+            if words[0] == "audit":  # later options win, and a PDF is slow
+                words[1:1] = ["--jobs=1", "--format=html"]
+                audits += 1
+            result = command(*words)
+            assert (program, result.code) == ("imbreport", 0), result.err
+    assert audits
+
+
+def test_the_reference_pages_are_complete():
+    options = {name.replace("-", "_") for name in re.findall(r"`--([a-z-]+)", PAGES["options.md"])}
+    assert set(Settings.model_fields) - options == {"about", "criteria", "waivers", "triggers", "cost_matrix"}
+    assert [name for name in Triggers.model_fields if f"(`{name}`)" not in PAGES["findings.md"]] == []
+    assert [name for name in NAMES if f"`{name}`" not in PAGES["record.md"]] == []
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    folder = ROOT if (ROOT / page).exists() else ROOT / "docs"
+    for path, anchor in re.findall(r"\]\(([^)#:]+)#?([^):]*)\)", PAGES[page]):
+        assert (folder / path).exists()
+        headings = re.findall(r"^#+ (.+)", PAGES.get(Path(path).name, ""), re.MULTILINE)
+        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
