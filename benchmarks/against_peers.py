@@ -50,7 +50,8 @@ def default_audit() -> None:
         theirs = timed(sys.executable, PEERS / "imblearn_script.py", data, runs=runs)
         print(f"Default audit, {rows:,} rows: {ours}, mean average precision {area:.3f}")
         print(
-            f"  script: {theirs} ({theirs.seconds / ours.seconds:.2f} times ours), {float(theirs.output.split()[-1]):.3f}"
+            f"  script: {theirs} ({theirs.seconds / ours.seconds:.2f} times ours), "
+            f"{float(theirs.output.split()[-1]):.3f}"
         )
         ours = timed(*AUDIT, "audit", data, "--model", "boosting", "--ratios", "1")
         theirs = timed(sys.executable, PEERS / "imblearn_script.py", data, "same-fits")

@@ -48,19 +48,35 @@ def shops(rows):
 
 # Name: how to make the rows, the options, the sizes.
 CASES = {
-    "subgroups": (with_scores(g=lambda n: RNG.integers(12, size=n), h=RNG.random), SCORED | {"by": ["g", "h"]}, (10**4, 10**6)),
+    "subgroups": (
+        with_scores(g=lambda n: RNG.integers(12, size=n), h=RNG.random),
+        SCORED | {"by": ["g", "h"]},
+        (10**4, 10**6),
+    ),
     "entities": (with_scores(g=keys(5)), SCORED | {"group": "g"}, (10**4, 10**6)),
     "periods": (with_scores(t=keys(1000)), SCORED | {"time": "t"}, (10**4, 10**6)),
-    "weights-and-costs": (with_scores(w=RNG.random, c=RNG.random), SCORED | {"weight": "w", "cost_fn": "c", "cost_fp": 0.02}, (10**4, 10**6)),
+    "weights-and-costs": (
+        with_scores(w=RNG.random, c=RNG.random),
+        SCORED | {"weight": "w", "cost_fn": "c", "cost_fp": 0.02},
+        (10**4, 10**6),
+    ),
     "challenger": (with_scores(old=RNG.random), SCORED | {"challenger": "old", "top_k": 100}, (10**4, 10**6)),
     "queries": (with_scores(q=keys(50)), SCORED | {"per": "q", "top_k": 5}, (10**4, 10**6)),
     "multiclass-scores": (classes, {"target": "y", "score": [f"k{k}" for k in range(10)]}, (10**4, 10**6)),
     "multiclass": (classes, {"target": "y"}, (2000, 20_000)),
     "text": (messages, {"target": "y"}, (2000, 20_000)),
-    "wide": (lambda columns: features(3000, columns, 0.05, 7), {"target": "y", "model": "logistic", "strategies": "none"}, (200, 2000)),
+    "wide": (
+        lambda columns: features(3000, columns, 0.05, 7),
+        {"target": "y", "model": "logistic", "strategies": "none"},
+        (200, 2000),
+    ),
     "many-categories": (shops, {"target": "y", "strategies": "none"}, (30_000, 300_000)),
-    "smote": (lambda rows: features(rows, rate=0.2, seed=7), {"target": "y", "model": "logistic", "strategies": "smote"}, (10**4, 10**5)),
-}  # fmt: skip
+    "smote": (
+        lambda rows: features(rows, rate=0.2, seed=7),
+        {"target": "y", "model": "logistic", "strategies": "smote"},
+        (10**4, 10**5),
+    ),
+}
 WRITERS = {
     "csv.gz": lambda frame, path: frame.to_csv(
         path, index=False, compression={"method": "gzip", "compresslevel": 1}

@@ -24,6 +24,7 @@ for point in result.record.events[0].operating_points:
     counts = point.confusion
     benign = counts.tn / (counts.tn + counts.fp), counts.tn / (counts.tn + counts.fn)
     print(
-        f"{point.threshold:9.3f} {point.recall:19.1%} {point.precision:9.1%} {benign[0]:16.1%} {benign[1]:9.1%}"
+        f"{point.threshold:9.3f} {point.recall:19.1%} {point.precision:9.1%} {benign[0]:16.1%} "
+        f"{benign[1]:9.1%}"
     )
 print(result)

@@ -18,8 +18,25 @@ sensors(2 * np.eye(4)[fault]).assign(fault=names[fault]).to_csv("faults.csv", in
 tags = rng.random((ROWS, 2)) < [0.3, 0.08]
 sensors(2 * tags).assign(noisy=tags[:, 0], hot=tags[:, 1]).to_csv("tags.csv", index=False)
 
-usual = "please call me about the meeting on monday or send your notes before lunch today thanks".split()
-lures = "win free prize claim cash now".split()
+usual = [
+    "please",
+    "call",
+    "me",
+    "about",
+    "the",
+    "meeting",
+    "on",
+    "monday",
+    "or",
+    "send",
+    "your",
+    "notes",
+    "before",
+    "lunch",
+    "today",
+    "thanks",
+]
+lures = ["win", "free", "prize", "claim", "cash", "now"]
 spam = rng.random(ROWS) < 0.1
 texts = [" ".join(rng.choice(usual + lures * (4 if one else rng.random() < 0.2), 10)) for one in spam]
 pd.DataFrame({"message": texts, "spam": spam}).to_csv("messages.csv", index=False)

@@ -52,7 +52,8 @@ def open_supplied(table: Table, settings: Settings, dialogue: Dialogue) -> Suppl
         and not Path(settings.model).exists()
     ):
         raise InputError(
-            f"--model {settings.model!r} is no file and no reference model. {nearest(settings.model, REFERENCE_MODELS)}"
+            f"--model {settings.model!r} is no file and no reference model. "
+            f"{nearest(settings.model, REFERENCE_MODELS)}"
         )
 
     from reporter.models.loading import load_model

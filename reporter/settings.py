@@ -173,7 +173,7 @@ class Settings(Section):
                 raise InputError(f"{option} is {cost:g}. Give a cost of zero or more, or a column's name.")
         supplied = self.has_model or self.has_scores
         conflicts = {
-            "Give both --cost-fn (a miss) and --cost-fp (a false alarm): one means nothing without the other.": (
+            "Give both --cost-fn (a miss) and --cost-fp (a false alarm): only their ratio decides.": (
                 (self.cost_fn is None) != (self.cost_fp is None)
             ),
             "Both costs are zero, so no decision matters. Make --cost-fn or --cost-fp positive.": (
@@ -183,7 +183,7 @@ class Settings(Section):
             "Give --model or --score/--prediction, not both. To compare them, name one as --challenger.": (
                 self.model is not None and self.has_scores
             ),
-            "--train and --held-out describe a supplied model. Add --model FILE or --score COL, or leave them out.": (
+            "--train and --held-out describe a supplied model. Add --model FILE or --score COL.": (
                 (self.train is not None or self.held_out) and not supplied
             ),
             "Give --positive for a class or --event for a numeric target, not both.": self.positive

@@ -72,7 +72,8 @@ def compute_again(record: Record, files: Files, options: dict[str, Any], dialogu
     for recorded, path in _pairs(record, files):
         if path is None:
             raise InputError(
-                f"The audit also used {recorded.name}. Give that file with {OPTIONS[recorded.role]} to rerun it."
+                f"The audit also used {recorded.name}. "
+                f"Give that file with {OPTIONS[recorded.role]} to rerun it."
             )
     return all_changes(record, run_audit(files.data, _settings(record, files, options), dialogue)[0])
 

@@ -1,4 +1,4 @@
-"""A slice of the validation study. With so few trials, it catches a broken method, not a slightly worse one."""
+"""A slice of the validation study. So few trials catch a broken method, not a slightly worse one."""
 
 import numpy as np
 import pytest

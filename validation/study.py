@@ -64,7 +64,8 @@ if __name__ == "__main__":
             missed |= not result.met()
             verdict = "ok" if result.met() else "MISSED"
             print(
-                f"{result.what:52} {result.value:6.3f} {result.comparison:2} {result.target:.2f} {verdict:6} {result.detail}",
+                f"{result.what:52} {result.value:6.3f} {result.comparison:2} {result.target:.2f} {verdict:6} "
+                f"{result.detail}",
                 flush=True,
             )
     raise SystemExit(missed)

@@ -42,7 +42,7 @@ NO_MODEL = not_assessed("no-model")
 def each_event(
     judge: Callable[[Figures, Event, Triggers], Verdict],
 ) -> Callable[[Figures, Triggers], Verdict]:
-    """Make a check of one event serve every task: it speaks for the first event that raises it, worst first."""
+    """Make a check of one event serve every task: it speaks for the worst event that raises it."""
 
     def over_events(figures: Figures, triggers: Triggers) -> Verdict:
         order = sorted(range(len(figures.events)), key=lambda index: index != figures.focus)

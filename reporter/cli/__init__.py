@@ -62,7 +62,8 @@ def run(arguments: list[str]) -> None:
             )
         else:
             complain(
-                f"Error: imbreport failed ({type(error).__name__}: {error}). Set IMBREPORT_DEBUG=1 to see where."
+                f"Error: imbreport failed ({type(error).__name__}: {error}). "
+                "Set IMBREPORT_DEBUG=1 to see where."
             )
         sys.exit(2 if isinstance(error, InputError) else 1)
 

@@ -40,7 +40,8 @@ def init(
     with dialogue() as user:
         write_starter(data, settings, out, user)
     show(
-        f"Wrote {out}. Fill it in, then run:\n  {shlex.join(['imbreport', 'audit', str(data), '--config', str(out)])}"
+        f"Wrote {out}. "
+        f"Fill it in, then run:\n  {shlex.join(['imbreport', 'audit', str(data), '--config', str(out)])}"
     )
 
 

@@ -229,7 +229,8 @@ def _refuse_unsupported(target: Target, settings: Settings) -> None:
             continue
         if name == "cost_matrix":
             raise InputError(
-                f"cost_matrix is for a multiclass target, and this one is {target.task}. Use --cost-fn and --cost-fp."
+                f"cost_matrix is for a multiclass target, and this one is {target.task}. "
+                "Use --cost-fn and --cost-fp."
             )
         remedy = (
             "one --target"
@@ -238,9 +239,11 @@ def _refuse_unsupported(target: Target, settings: Settings) -> None:
         )
         remedy += ", or a [cost_matrix] in the settings file" if name == "cost_fn" else ""
         raise InputError(
-            f"--{name.replace('_', '-')} needs a single event, and this target is {target.task}. Give {remedy}."
+            f"--{name.replace('_', '-')} needs a single event, and this target is {target.task}. "
+            f"Give {remedy}."
         )
     if settings.per and (settings.weight or settings.prevalence):
         raise InputError(
-            "--per ranks whole rows within each query, so it cannot take --weight or --prevalence. Leave them out."
+            "--per ranks whole rows within each query, so it cannot take --weight or --prevalence. "
+            "Leave them out."
         )

@@ -1,4 +1,4 @@
-"""The task, as a list of events: one for a binary or numeric target, one for each class or label otherwise."""
+"""The task as a list of events: one for a binary or numeric target, else one for each class or label."""
 
 import operator
 from collections.abc import Sequence
@@ -125,8 +125,10 @@ def _classes(column: Column) -> Labels:
         if len(values) > (MOST_WHOLE_CLASSES if (values % 1 == 0).all() else MOST_FRACTION_CLASSES):
             cut = float(f"{column.values.quantile(0.95):.2g}")
             raise InputError(
-                f"The target {column.name!r} is a quantity with {len(values):,} different values, not a class. "
-                f"Say which values are the event: --event '>= {cut:.12g}' marks {(column.values >= cut).mean():.1%} of rows."
+                f"The target {column.name!r} is a quantity with {len(values):,} different values, not a "
+                "class. "
+                "Say which values are the event: "
+                f"--event '>= {cut:.12g}' marks {(column.values >= cut).mean():.1%} of rows."
             )
     if column.kind == "date":
         raise InputError(
@@ -181,7 +183,8 @@ def _multilabel(columns: Sequence[Column], settings: Settings) -> Target:
         labels = _classes(column)
         if len(labels.names) > 2:
             raise InputError(
-                f"{column.name!r} has {len(labels.names)} classes, but each of several targets must have two. "
+                f"{column.name!r} has {len(labels.names)} classes, but each of several targets must have "
+                "two. "
                 "Audit it on its own."
             )
         present = affirmative(labels.names) if settings.positive is None else None
@@ -202,7 +205,8 @@ def _extremes(column: Column, sign: str, cut: float) -> Target:
     outcome = Outcome(column.name, (f"{opposite} {cut:.12g}", f"{sign} {cut:.12g}"), codes)
     if not outcome.counts.all():
         raise InputError(
-            f"--event '{outcome.classes[1]}' marks {'every' if outcome.counts[1] else 'no'} row: {column.name!r} runs "
+            f"--event '{outcome.classes[1]}' marks {'every' if outcome.counts[1] else 'no'} row: "
+            f"{column.name!r} runs "
             f"from {column.values.min():g} to {column.values.max():g}. Choose a value between them."
         )
     return Target("regression", (outcome,), (Event(0, 1),), quantity)

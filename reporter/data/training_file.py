@@ -91,7 +91,7 @@ def _overlap(dataset: Dataset, train: Table, trained: Dataset | None, pairs: lis
 
 
 def _chance(columns: list[Hashes], there: Hashes, trained: Dataset | None, dataset: Dataset) -> Floats:
-    """A new row has a twin in training about as often as a training row of its class does (Good and Turing)."""
+    """A new row has a twin in training about as often as a training row of its class does."""
     twinned = pd.Series(there).duplicated(keep=False).to_numpy()
     if trained is None:
         return np.full(dataset.size, twinned.mean())

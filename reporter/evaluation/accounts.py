@@ -34,6 +34,8 @@ def summarise_data(scoring: Scoring, settings: Settings, target_guessed: bool) -
         classes = dict(zip(target.outcomes[0].classes, target.outcomes[0].counts.tolist(), strict=True))
     group, time, weight = (roles.one(option) for option in ("--group", "--time", "--weight"))
     scored = np.ones(dataset.size, dtype=bool) if scoring.folds is None else scoring.folds.of_row >= 0
+    index, code = dataset.deciding_class
+    deciding = target.outcomes[index]
     single = len(target.events) == 1
     return DataSummary(
         file=table.name,
@@ -51,6 +53,7 @@ def summarise_data(scoring: Scoring, settings: Settings, target_guessed: bool) -
         target_guessed=target_guessed,
         event_guessed=target.task == "binary" and settings.positive is None,
         classes=classes,
+        deciding_class=deciding.column if target.task == "multilabel" else deciding.classes[code],
         deciding_events=int((dataset.distinct_events & scored).sum()),
         features=features,
         columns=[

@@ -22,13 +22,14 @@ from reporter.training.folds import Folds
 
 def evaluate_calibration(sample: Sample, probability: Floats, folds: Folds | None) -> Calibration:
     points = gather(sample, probability)
-    corrected = None if folds is None else _recalibrated(sample, probability, points, folds)
-    return Calibration(
-        raw=_reliability(sample, probability, points),
-        recalibrated=None
-        if corrected is None
-        else _reliability(sample, corrected, gather(sample, corrected)),
-    )
+    raw, corrected = _reliability(sample, probability, points), None
+    if folds is not None:
+        corrected = _recalibrated(sample, probability, points, folds)
+        if corrected is not None and folds.forward:  # the first period has nothing to be corrected by
+            sample, corrected = sample.take(folds.of_row > 0), corrected[folds.of_row > 0]
+    if corrected is None or sample.y_true.all() or not sample.y_true.any():
+        return Calibration(raw=raw, recalibrated=None)
+    return Calibration(raw=raw, recalibrated=_reliability(sample, corrected, gather(sample, corrected)))
 
 
 def _recalibrated(sample: Sample, probability: Floats, points: Points, folds: Folds) -> Floats | None:

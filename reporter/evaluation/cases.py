@@ -103,6 +103,7 @@ def cost_matrix(dataset: Dataset, settings: Settings) -> Floats | None:
     if np.isnan(matrix).any():
         true, predicted = (classes[code] for code in np.argwhere(np.isnan(matrix))[0])
         raise InputError(
-            f"cost_matrix lacks the cost of taking {true!r} for {predicted!r}. Add it under [cost_matrix.{true}]."
+            f"cost_matrix lacks the cost of taking {true!r} for {predicted!r}. "
+            f"Add it under [cost_matrix.{true}]."
         )
     return matrix

@@ -21,7 +21,8 @@ def check_criteria(settings: Settings) -> None:
         bound = comparison(text, name)[1]
         if name not in UNBOUNDED and abs(bound) > 1:
             raise InputError(
-                f"The criterion {name} is {text!r}, but {name} is at most 1. Write {bound / 100:g} or {bound:g}%."
+                f"The criterion {name} is {text!r}, but {name} is at most 1. "
+                f"Write {bound / 100:g} or {bound:g}%."
             )
 
 

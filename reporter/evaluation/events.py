@@ -114,6 +114,7 @@ def _suggestion(index: int, judged: Judged, tuning: Tuned) -> Suggestion | None:
         confusion=confusion_of(then.totals),
         metrics=tuning.tuned.event_metrics[index],
         flags=flags,
+        alerts=float(scored.ranking.alerts(threshold)),
         fold_thresholds=[published(one.threshold, scored.ranking)[0] for one in fold_choices if one],
         floors_met=choice.floors_met,
         implied_cost_ratio=(1 - threshold) / threshold if implies_costs else None,

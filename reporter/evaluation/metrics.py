@@ -156,7 +156,7 @@ class Judged:
         return Result(threshold=threshold, confusion=confusion, metrics=self.metrics)
 
     def draws(self, name: str) -> Floats:
-        """Bootstrap draws of a measure, averaged over events. Those of two models on the same cases are paired."""
+        """Bootstrap draws of a measure, averaged over events. Two models' draws are paired."""
         name = name.removeprefix("macro_")
         if name == "cost":
             assert self.row_costs is not None

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reporter.evaluation.cases import Cases
+from reporter.evaluation.comparison import difference
 from reporter.evaluation.metrics import Judged, metric
 from reporter.evaluation.tuning import Tuned, class_thresholds, fold_merits, published, tune
 from reporter.record.study import RatioTried, Recommendation, Strategy
@@ -90,7 +91,16 @@ def recommend(row: Strategy, tuning: Tuned, labels: list[str], refitted: bool) -
         thresholds = dict(
             zip(labels, class_thresholds(rule, judged.scores.probability).tolist(), strict=True)
         )
+    gain = None
+    if len(labels) > 1:
+        priced = judged.row_costs is not None
+        gain = (
+            difference(judged, tuning.tuned, "cost")
+            if priced
+            else difference(tuning.tuned, judged, "macro_f1")
+        )
     return Recommendation(
+        gain=gain,
         strategy=row.name,
         ratio=row.ratio,
         threshold=row.threshold,

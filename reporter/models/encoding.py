@@ -83,7 +83,7 @@ def with_text(table: Any, frame: pd.DataFrame) -> Any:
 
 
 class Binner(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Quantile bins, with missing values kept. Boosting is several times slower when it bins weighted rows."""
+    """Quantile bins, with missing values kept. Boosting is slow to bin weighted rows itself."""
 
     def fit(self, inputs: pd.DataFrame, y: object = None) -> Self:
         self.edges_ = []

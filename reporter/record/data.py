@@ -82,7 +82,8 @@ class DataSummary(Part):
     target_guessed: bool
     event_guessed: bool
     classes: dict[str, int]
-    deciding_events: int  # distinct rows of the class that limits what can be concluded
+    deciding_class: str  # the one that limits what can be concluded
+    deciding_events: int  # its distinct scored rows
     features: list[str]
     columns: list[ColumnSummary]
     group: str | None

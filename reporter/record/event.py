@@ -11,6 +11,7 @@ class Suggestion(Result):
     """The threshold chosen on all rows, with the figures of thresholds chosen on other folds."""
 
     flags: Flags
+    alerts: float  # that the threshold itself raises on these rows
     fold_thresholds: list[float]
     floors_met: bool
     implied_cost_ratio: float | None

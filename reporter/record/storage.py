@@ -43,7 +43,8 @@ def read_record(path: Path) -> Record:
         raise InputError(f"{path} is not an audit's record: it has no format number. {REMEDY}")
     if number > FORMAT:
         raise InputError(
-            f"{path} is in format {number}, and this imbreport reads up to format {FORMAT}. Upgrade imbreport."
+            f"{path} is in format {number}, and this imbreport reads up to format {FORMAT}. "
+            "Upgrade imbreport."
         )
     try:
         return Record.model_validate(found)

@@ -90,6 +90,7 @@ class Recommendation(Result):
     ratio: float | None = None
     flags: Flags = "some"
     thresholds: dict[str, float] = {}  # for each event
+    gain: Metric | None = None  # with several events, over the decisions in use; positive is better
     refitted: bool = False  # whether it takes a model other than the headline's
 
 

@@ -32,6 +32,7 @@ def write_documents(
     paths = publish(folder, {NAMES[name]: renderers[name]() for name in formats}, record.provenance.report_id)
     if lacking:
         raise MachineError(
-            f"Wrote {' and '.join(map(str, paths))}, but no PDF. {lacking} Then run: imbreport render {folder / NAMES['json']}"
+            f"Wrote {' and '.join(map(str, paths))}, but no PDF. {lacking} Then run: "
+            f"imbreport render {folder / NAMES['json']}"
         )
     return paths

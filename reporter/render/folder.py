@@ -45,7 +45,8 @@ def _staging(folder: Path) -> Iterator[Path]:
             yield Path(scratch)
     except OSError as error:
         raise MachineError(
-            f"Could not write to {folder}: {error.strerror}. Nothing there was changed. Free some space or choose another place."
+            f"Could not write to {folder}: {error.strerror}. Nothing there was changed. "
+            "Free some space or choose another place."
         ) from error
     finally:
         if made and folder.is_dir() and not any(folder.iterdir()):

@@ -58,8 +58,10 @@ def render_pdf(pages: Pages, warn: Callable[[str], None]) -> bytes:
         pdf: bytes = document.write_pdf(attachments=[record], **options)
     if missing:
         warn(
-            f"No installed font has {' '.join(sorted(missing)[:5])}, so the PDF shows boxes and is not valid PDF/A. Install "
-            "fonts-noto-cjk for Chinese, Japanese or Korean, or fonts-noto-core for other scripts, then run `imbreport render`."
+            f"No installed font has {' '.join(sorted(missing)[:5])}, so the PDF shows boxes and is not valid "
+            "PDF/A. Install "
+            "fonts-noto-cjk for Chinese, Japanese or Korean, or fonts-noto-core for other scripts, then run "
+            "`imbreport render`."
         )
     return pdf
 

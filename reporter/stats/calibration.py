@@ -47,7 +47,7 @@ def gather(sample: Sample, probability: Floats) -> Points:
 
 
 def fit_line(points: Points, weight: Floats) -> Floats | None:
-    """Intercept and slope of the logistic regression of outcome on log-odds; None if there is no finite fit."""
+    """Intercept and slope of the logistic regression of outcome on log-odds; None if not finite."""
     events, others = (points.x[(weight > 0) & (points.y == side)] for side in (1, 0))
     if not len(events) or not len(others) or events.min() >= others.max() or others.min() >= events.max():
         return None

@@ -64,10 +64,16 @@ def _next_above(ranking: Ranking, score: float) -> float:
 
 
 def _midway_down(ranking: Ranking, cut: float) -> float:
-    """The middle of the gap under a cut: it flags the same rows, and carries over better to new ones."""
+    """Near the middle of the gap under a cut: it flags the same rows, and carries over better to new ones."""
     tallies = (ranking.events.scores, ranking.others.scores)
     lower = float(max((s for t in tallies for s in t[: np.searchsorted(t, cut)][-1:]), default=-np.inf))
-    if cut == np.inf:
-        return cut
-    middle = (lower + cut) / 2
-    return middle if lower < middle or lower == -np.inf else cut
+    if np.isinf([lower, cut]).any():
+        return cut if cut == np.inf else lower
+    quarter = (cut - lower) / 4
+    return roundest(lower + quarter, cut - quarter) if lower + quarter < cut - quarter else cut
+
+
+def roundest(above: float, up_to: float) -> float:
+    """The number with the fewest digits in a gap."""
+    rounded = (round((above + up_to) / 2, digits) for digits in range(-6, 20))
+    return next((cut for cut in rounded if above < cut <= up_to), up_to)

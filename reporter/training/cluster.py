@@ -27,7 +27,8 @@ def connect(address: str) -> Iterator[Runner]:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
         raise InputError(
-            f"No Dask scheduler answered at {address}. Start one with `dask scheduler`, or leave --scheduler out."
+            f"No Dask scheduler answered at {address}. "
+            "Start one with `dask scheduler`, or leave --scheduler out."
         ) from None
     with client:
         try:

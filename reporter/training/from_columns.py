@@ -14,6 +14,7 @@ from reporter.data.table import Column
 from reporter.errors import InputError
 from reporter.record.study import Remark, ThresholdSource
 from reporter.stats.arrays import Bools, Floats, Ints
+from reporter.stats.thresholds import roundest
 from reporter.training.scores import Scores, scores_of_values
 from reporter.training.scoring import Answers
 
@@ -63,8 +64,10 @@ def _decide(
         return Answers(name, scores, None, "largest-score")
     if _like_confidence(scores) and (declared is None or declared <= 0.5):
         raise InputError(
-            f"No score in {name!r} is under 0.5, so it looks like confidence in the predicted label rather than the "
-            "probability of the event. Add --prediction with the predicted labels; or, if it does rise with the event, "
+            f"No score in {name!r} is under 0.5, so it looks like confidence in the predicted label rather "
+            "than the "
+            "probability of the event. "
+            "Add --prediction with the predicted labels; or, if it does rise with the event, "
             "give the --threshold in use."
         )
     if probability or declared is not None:
@@ -165,7 +168,8 @@ def _class_numbers(dataset: Dataset, column: Column, outcome: Outcome) -> Ints:
     if None in matches or len(matches) < len(labels.names):
         strange = labels.names[matches.index(None) if None in matches else -1]
         raise InputError(
-            f"The prediction column {column.name!r} holds {strange!r}, which is not a label of {outcome.column!r}. "
+            f"The prediction column {column.name!r} holds {strange!r}, which is not a label of "
+            f"{outcome.column!r}. "
             "Use the target's labels, or give scores with --score."
         )
     return np.array(matches)[codes]
@@ -184,7 +188,8 @@ def _with_decisions(name: str, scores: Scores, declared: float | None) -> Answer
         scores.score is None or (scores.flagged != (scores.score >= declared)).any()
     ):
         raise InputError(
-            f"--prediction already decides each row, and not by --threshold {declared:g}. Leave one of them out."
+            f"--prediction already decides each row, and not by --threshold {declared:g}. "
+            "Leave one of them out."
         )
     if declared is not None:
         return Answers(name, scores, declared, "declared")
@@ -206,6 +211,4 @@ def implied_cut(scores: Scores) -> float | None:
         return 0.5
     if under >= over or math.isinf(under) or math.isinf(over):
         return None
-    return next(
-        (cut for digits in range(-6, 17) if under < (cut := round((under + over) / 2, digits)) <= over), over
-    )
+    return roundest(under, over)

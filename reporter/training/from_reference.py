@@ -27,7 +27,8 @@ def score_with_reference(dataset: Dataset, settings: Settings, workers: Workers)
     if not dataset.features:
         raise InputError(
             f"{dataset.table.name} has no column to learn from: each is the target, has another role, or is "
-            "an identifier or a constant. To audit predictions that are in the file, give --score or --prediction."
+            "an identifier or a constant. "
+            "To audit predictions that are in the file, give --score or --prediction."
         )
     threshold, source = probability_cut(dataset, settings.threshold)
     folds = make_folds(dataset, settings, training=True)
@@ -66,7 +67,7 @@ def _choose(study: Study, runs: dict[Learner, Run]) -> Learner:
 
     *simpler, best = runs
     if simpler:
-        # Large trees are often overconfident, so a narrow lead counts only if their probabilities are no worse.
+        # Large trees are often overconfident, so a narrow lead needs probabilities that are no worse.
         small = simpler.pop()
         as_true = _brier(study, runs[best]) <= _brier(study, runs[small])
         best = best if leads(best, small, 0 if as_true else 1) else small

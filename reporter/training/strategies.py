@@ -49,7 +49,7 @@ def grown(counts: Ints, ratio: float) -> Ints:
 
 
 def shrunk(counts: Ints, ratio: float) -> Ints:
-    """Each class cut down until the smallest is `ratio` of it. A handful of rows does not set the size of all."""
+    """Each class cut down until the smallest is `ratio` of it. A handful of rows sets no size."""
     second_largest = np.sort(counts)[-2]
     smallest = counts[counts >= max(min(FEWEST_EVENTS, second_largest), 1)].min()
     return np.asarray(np.minimum(counts, round(smallest / ratio)))

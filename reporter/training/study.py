@@ -1,4 +1,4 @@
-"""What cross-validation leaves behind. It is kept apart from the fitting, so that scores need no scikit-learn."""
+"""What cross-validation leaves behind, apart from the fitting so that scores need no scikit-learn."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple

@@ -30,7 +30,7 @@ class Supplied:
 
 
 def obtain_scores(dataset: Dataset, supplied: Supplied, settings: Settings, workers: Workers) -> Scoring:
-    # Models are imported only where there is one: scikit-learn takes longer to load than scores take to audit.
+    # Imported only where there is a model: scikit-learn takes longer to load than scores take to audit.
     bound, rivals = None, {}
     if supplied.model or supplied.challengers:
         from reporter.training.from_model import bind_to, challenge_with_model, own_answers, score_with_model
@@ -68,7 +68,7 @@ def _score_from_columns(dataset: Dataset, independence: Independence, settings: 
 
 
 def _training_rows(dataset: Dataset, train: Table | None, settings: Settings) -> Dataset | None:
-    """The training file as something to refit on; None if it lacks the target or another column with a role."""
+    """The training file as something to refit on; None if it lacks a column that has a role."""
     if train is None:
         return None
     only_in_data = dict.fromkeys(("drop", "by", "score", "prediction", "challenger"), ())

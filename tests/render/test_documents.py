@@ -42,7 +42,8 @@ def test_every_audit_reads_as_prose_and_survives_json(name):
     record = audit(name).record
     for text in (words(html(name)), repr(audit(name)), render_markdown(record)):
         assert not re.findall(
-            r"\b(?:nan|None(?! of| declared)|inf|True(?! class)|False(?! alarm)|Undefined)\b|\w+\.value|[a-z]\.[A-Z]",
+            r"\b(?:nan|None(?! of| declared)|inf|True(?! class)|False(?! alarm)|Undefined)\b"
+            r"|\w+\.value|[a-z]\.[A-Z]",
             text,
         )
     assert len(html(name).encode()) < 1_000_000
@@ -92,7 +93,7 @@ def test_the_users_words_stay_text():
     tree = tinyhtml5.parse(page, namespace_html_elements=False)
     assert not list(tree.iter("img")) and len(list(tree.iter("script"))) == 1
     assert HOSTILE in "".join(tree.find(".//h1").itertext())
-    assert f"y {HOSTILE}" in shlex.split(tree.find(".//pre[@id='command']").text)
+    assert f"y {HOSTILE}" in shlex.split("".join(tree.find(".//pre[@id='command']").itertext()))
     assert ElementTree.fromstring(render_junit(record))[0][0].get("classname").startswith(HOSTILE)
     ticket = MarkdownIt("commonmark").enable("table").render(render_markdown(record))
     assert set(re.findall(r"<(\w+)", ticket)) <= {

@@ -39,6 +39,7 @@ def test_a_template_that_oversteps_or_is_broken_is_named(tmp_path, text):
 
 def test_the_pdf_opens_no_file_that_a_template_names(tmp_path):
     (tmp_path / "private.txt").write_text("private")
-    link = f'<link rel="attachment" href="{(tmp_path / "private.txt").as_uri()}"><a rel="attachment" href="{(tmp_path / "private.txt").as_uri()}">x</a>'
+    address = (tmp_path / "private.txt").as_uri()
+    link = f'<link rel="attachment" href="{address}"><a rel="attachment" href="{address}">x</a>'
     pdf = render_pdf(overriding(tmp_path, link), pytest.fail)
     assert list(PdfReader(BytesIO(pdf)).attachments) == ["audit.json"]

@@ -28,7 +28,7 @@ def test_measures_agree_with_scikit_learn():
 def test_each_label_gets_its_own_threshold():
     record = reporter.audit(TRUTH.join(RISKS), target=LABELS, score=list(RISKS), min_recall=0.8).record
     recalls = metrics.recall_score(
-        TRUTH, RISKS >= list(record.recommendation.thresholds.values()), average=None
+        TRUTH, list(record.recommendation.thresholds.values()) <= RISKS, average=None
     )
     assert ((recalls >= 0.8) & (recalls < 0.85)).all()
 

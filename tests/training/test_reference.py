@@ -73,7 +73,7 @@ def test_label_names_and_jobs_change_no_figure():
 
 
 def test_the_reference_model_is_near_the_best_of_four(public_data):
-    """The best pooled average precision of logistic regression, two boosters and a forest, in scikit-learn."""
+    """The best pooled average precision of scikit-learn's logistic regression, two boosters and forest."""
     best = {
         "mammography.csv": 0.743, "german.csv": 0.639, "Default.csv": 0.526,
         "bank-additional.csv": 0.631, "Telco-Customer-Churn.csv": 0.666, "ai4i2020.csv": 0.835,

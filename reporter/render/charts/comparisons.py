@@ -25,9 +25,7 @@ def accuracy_bars(record: Record) -> Chart:
     baseline = {"multiclass": "Commonest class", "multilabel": "No label at all"}.get(
         record.task, "Flagging no one"
     )
-    caught = {"multiclass": "Worst class caught", "multilabel": "Worst label caught"}.get(
-        record.task, "Events caught"
-    )
+    caught = f"{formats.shorten(event.label, 12)} caught" if record.metrics else "Events caught"
     bars: list[tuple[str, str, Metric, Tone]] = [
         ("Accuracy", "accuracy", overall["accuracy"], "main"),
         (

@@ -3,7 +3,7 @@
 from reporter.record.audit import Record
 from reporter.record.event import CostCurves, Costs
 from reporter.render.charts.curves import focus, marks, threshold_axis
-from reporter.render.charts.shapes import Axis, Chart, Line, Values, around, guide
+from reporter.render.charts.shapes import Axis, Chart, Line, Mark, Values, around, flagging_all, guide
 from reporter.render.formats import COST_ROWS
 
 
@@ -24,11 +24,13 @@ def by_threshold(record: Record, height: float = 158) -> Chart:
     nobody, everybody = _per_rows([costs.flag_none, costs.flag_all])
     points = marks(event, curves, [max(cut, x.low) for cut in curves.threshold], cost)
     y = around(
-        "", [1.08 * (min(nobody, everybody) or max(cost)), *(mark.y for mark in points)], from_zero=True
+        "",
+        [1.08 * (min(nobody, everybody) or max(cost)), *(1.15 * mark.y for mark in points)],
+        from_zero=True,
     )
     lines = [
         guide([x.low, x.high], [nobody] * 2, "flag no one"),
-        guide([x.low, x.high], [everybody] * 2, "flag everyone"),
+        flagging_all([x.low, x.high], [everybody] * 2),
         Line(curves.threshold, cost),
     ]
     return Chart(x, y, lines, points, height=height, what_if="threshold")
@@ -40,7 +42,7 @@ def _policies(curves: CostCurves, x: Values, scale: list[float]) -> list[Line]:
 
     lines = [
         guide(x, scaled(curves.flag_none), "flag no one"),
-        guide(x, scaled(curves.flag_all), "flag everyone"),
+        flagging_all(x, scaled(curves.flag_all)),
         Line(x, scaled(curves.in_use), "in use", "accent", width=1.2),
     ]
     return [*lines, Line(x, scaled(curves.retuned), "retuned")] if curves.retuned else lines
@@ -51,10 +53,9 @@ def by_ratio(record: Record) -> Chart:
     curves, ratios = costs.curves, costs.curves.ratio
     lines = _policies(curves, ratios, [COST_ROWS] * len(ratios))
     top = 1.45 * COST_ROWS * curves.flag_all[0]
-    if costs.ratio:
-        lines.insert(0, Line([costs.ratio] * 2, [0, top], "declared", "pale", width=0.8))
-    x = Axis("Cost of a miss, in false alarms (log scale)", ratios[0], ratios[-1], log=True)
-    return Chart(x, Axis("Cost per 1,000 rows", 0, top), lines)
+    cuts = [Mark(costs.ratio, 0, "declared", "muted")] if costs.ratio else []
+    x = Axis("What a miss costs, in false alarms (log scale)", ratios[0], ratios[-1], log=True)
+    return Chart(x, Axis("Cost per 1,000 rows, in false alarms", 0, top), lines, cuts=cuts)
 
 
 def normalised(record: Record) -> Chart:
@@ -79,7 +80,7 @@ def net_benefit(record: Record) -> Chart:
     )
     lines = [
         guide(risks, [0] * len(risks), "flag no one"),
-        guide(risks, everyone, "flag everyone"),
+        flagging_all(risks, everyone),
         Line(risks, model, "model"),
     ]
     return Chart(

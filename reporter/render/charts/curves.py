@@ -5,7 +5,7 @@ from reporter.record.event import Curves, Event
 from reporter.render.charts.shapes import Axis, Chart, Line, Mark, Values, around, guide, share
 
 SMALL = 116
-CROWDED = 0.06  # events' scores this low call for a log axis
+CROWDED = 0.08  # events' scores this low call for a log axis
 
 
 def focus(record: Record) -> tuple[Event, Curves]:
@@ -27,7 +27,8 @@ def threshold_axis(record: Record) -> Axis:
         )
 
     if min(catching(0.5), *cuts, 1) >= CROWDED:
-        return Axis("Threshold", 0, 1)
+        highest = max([catching(1e-9), *cuts])
+        return Axis("Threshold", 0, 1 if highest > 0.6 else 1.1 * highest)
     low = min(cut for cut in (catching(0.95), *cuts, CROWDED) if cut > 0) / 2
     return Axis("Threshold (log scale)", max(low, 1e-6), 1, log=True)
 
@@ -49,9 +50,8 @@ def marks(event: Event, curves: Curves, x: Values, y: Values) -> list[Mark]:
 def _by_threshold(record: Record, lines: list[Line], height: float = 158) -> Chart:
     event, _ = focus(record)
     axis = threshold_axis(record)
-    rules = [guide([cut, cut], [0, 1], tone="pale") for cut in event.cuts.values()]
-    tops = [_mark(label, max(cut, axis.low), 0) for label, cut in event.cuts.items()]
-    return Chart(axis, share(""), [*rules, *lines], tops, height=height, what_if="threshold")
+    cuts = [_mark(label, max(cut, axis.low), 0) for label, cut in event.cuts.items()]
+    return Chart(axis, share(""), lines, cuts=cuts, height=height, what_if="threshold")
 
 
 def _three(curves: Curves, recall: str, precision: str, f1: str) -> list[Line]:

@@ -16,7 +16,7 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 
 from reporter.render import formats
-from reporter.render.charts.placing import Box, Points, place, trace
+from reporter.render.charts.placing import Box, Points, leader, place, trace
 from reporter.render.charts.shapes import Axis, Chart
 from reporter.render.templates import CONTROL
 
@@ -24,6 +24,7 @@ WIDTH = 238  # points: half of the page's text width
 FONT_SIZE = 7.5
 LETTER = 0.54 * FONT_SIZE  # Inter's mean advance
 DASHES: dict[str, Any] = {"solid": "-", "dashed": (0, (4, 2.5)), "dotted": (0, (1, 1.6))}
+HALO = {"facecolor": "white", "edgecolor": "none", "pad": 0, "alpha": 0.85}
 STYLE: Any = {
     "font.family": "DejaVu Sans",  # taken out again below, so that the page's typeface applies
     "font.size": FONT_SIZE,
@@ -45,21 +46,23 @@ def draw(chart: Chart, name: str, description: str, palette: Mapping[str, str]) 
         x_ticks, y_ticks = _ticks(chart.x), _ticks(chart.y)
         # Margins are reckoned from the labels: a layout engine would double the time.
         left = max(map(_width, y_ticks.values()), default=0) + (23 if chart.y.label else 10)
-        bottom, right, top = (4 if chart.bars else 28), (34 if chart.bars else 13), 9
+        bottom, right, top = (4 if chart.bars else 28), (34 if chart.bars else 13), (15 if chart.cuts else 9)
         size = np.array([WIDTH - left - right, chart.height - bottom - top])
         figure = Figure(figsize=(WIDTH / 72, chart.height / 72), dpi=72)
         axes = figure.add_axes((left / WIDTH, bottom / chart.height, size[0] / WIDTH, size[1] / chart.height))
         _frame(axes, chart, {} if chart.bars else x_ticks, y_ticks, palette)
         _plot(axes, chart, palette)
+        _mark_cuts(axes, chart, palette)
         _label(axes, chart, size, np.array([left, bottom]), palette)
         text = io.StringIO()
         FigureCanvasSVG(figure).print_svg(text, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))  # type: ignore[no-untyped-call]
 
     x, y = chart.x, chart.y
-    frame = f"{left:.1f} {top} {size[0]:.1f} {size[1]:.1f} {x.low:.9g} {x.high:.9g} {int(x.log)} {y.low:.9g} {y.high:.9g}"
+    frame = " ".join(f"{part:.9g}" for part in (left, top, *size, x.low, x.high, x.log, y.low, y.high))
     hooks = f' data-what-if="{chart.what_if}" data-frame="{frame}"' if chart.what_if else ""
     return (
-        f'<svg class="chart" role="img" font-family="Inter, sans-serif" viewBox="0 0 {WIDTH} {chart.height:g}"{hooks}>'
+        f'<svg class="chart" role="img" font-family="Inter, sans-serif" '
+        f'viewBox="0 0 {WIDTH} {chart.height:g}"{hooks}>'
         f"<title>{escape(description)}</title>{_body(text.getvalue())}"
     )
 
@@ -86,7 +89,7 @@ def _body(svg: str) -> str:
 
 def _ticks(axis: Axis) -> dict[float, str]:
     if axis.names:
-        return {place: CONTROL.sub(" ", name) for place, name in enumerate(axis.names)}
+        return {at: CONTROL.sub(" ", name) for at, name in enumerate(axis.names)}
     low, high = axis.low, axis.high
     if axis.log:
         powers = np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
@@ -177,19 +180,41 @@ def _plot(axes: Axes, chart: Chart, palette: Mapping[str, str]) -> None:
         )
 
 
+def _mark_cuts(axes: Axes, chart: Chart, palette: Mapping[str, str]) -> None:
+    """Labels go above the plot, where no curve can cross them, and are pushed apart if they would touch."""
+    cuts, box = sorted(chart.cuts, key=lambda cut: cut.x), axes.bbox
+    places = [
+        float(np.clip(axes.transData.transform((cut.x, chart.y.low))[0], box.x0, box.x1)) for cut in cuts
+    ]
+    halves, centres = [_width(cut.label) / 2 + 2 for cut in cuts], np.array(places)
+    if len(cuts) == 2 and (overlap := sum(halves) - (places[1] - places[0])) > 0:
+        centres += (-overlap / 2, overlap / 2)
+    if cuts:
+        centres += max(box.x0 - 6 - (centres[0] - halves[0]), 0) - max(centres[-1] + halves[-1] - WIDTH, 0)
+    for cut, x, centre in zip(cuts, places, centres, strict=True):
+        style: dict[str, Any] = {"transform": None, "color": palette[cut.tone], "clip_on": False}
+        axes.plot([x, x], [box.y0, box.y1 + 3], linewidth=0.6, alpha=0.6, zorder=1, **style)
+        axes.text(centre, box.y1 + 5.5, cut.label, ha="center", **style)
+
+
 def _label(axes: Axes, chart: Chart, size: Points, corner: Points, palette: Mapping[str, str]) -> None:
     def in_points(x: Any, y: Any) -> Points:
         return np.asarray(axes.transData.transform(np.array([x, y], dtype=float).reshape(2, -1).T) - corner)
 
     named = [(mark, in_points(mark.x, mark.y)) for mark in chart.marks]
     named += [(line, trace(in_points(line.x, line.y), size)) for line in chart.lines]  # type: ignore[misc]
+    upright = [trace(in_points([cut.x] * 2, [chart.y.low, chart.y.high]), size) for cut in chart.cuts]
     taken = [Box(dots[0], np.array([1.0, 2.5])) for _, dots in named[: len(chart.marks)]]
     for shape, dots in named:
         if not shape.label or not len(dots):
             continue
-        others = np.concatenate([np.empty((0, 2)), *(rest for other, rest in named if other is not shape)])
+        others = np.concatenate(
+            [np.empty((0, 2)), *upright, *(rest for other, rest in named if other is not shape)]
+        )
         box = place(np.array([_width(shape.label), FONT_SIZE]) / 2, dots, others, taken, size)
         taken.append(box)
         x, y = box.centre + corner
         colour = palette["muted" if shape.tone == "pale" else shape.tone]
-        axes.text(x, y - 2.6, shape.label, ha="center", transform=None, color=colour, zorder=4)
+        axes.text(x, y - 2.6, shape.label, ha="center", transform=None, color=colour, zorder=4, bbox=HALO)
+        if (line := leader(box, dots, others)) is not None:
+            axes.plot(*(line + corner).T, transform=None, color=colour, linewidth=0.4, clip_on=False)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 Points = NDArray[np.float64]  # n x 2
 DIRECTIONS = np.array([(0, 1), (1, 1), (1, 0), (-1, 1), (0, -1), (1, -1), (-1, 0), (-1, -1)], dtype=float)
 CORNERS = 1.5 * DIRECTIONS * np.abs(DIRECTIONS[:, ::-1])  # a diagonal gap looks wider than it is
-GAPS = (3.5, 8.0, 15.0)
+GAPS = (3.5, 9.0, 17.0)
 ANCHORS = 17
 
 
@@ -51,7 +51,22 @@ def place(half: Points, own: Points, others: Points, taken: list[Box], size: Poi
         + 12 * np.maximum(3 - to_own, 0)
         + 14 * np.maximum(3 - to_others, 0)
     )
-    cost += 0.9 * np.maximum(10 - to_others, 0) + 2 * np.repeat(np.abs(spots - 0.5), len(offsets))
+    cost += 1.6 * np.maximum(8 - to_others, 0) + 2 * np.repeat(np.abs(spots - 0.5), len(offsets))
     for box in taken:
         cost += 300 * (np.abs(centres - box.centre) < half + box.half + (3, 1)).all(axis=1)
     return Box(centres[cost.argmin()], half)
+
+
+def leader(box: Box, own: Points, others: Points) -> Points | None:
+    """A line from a label to what it names, where another line is about as near or the gap is wide."""
+
+    def gaps(dots: Points) -> Points:
+        return np.asarray(np.hypot(*np.maximum(np.abs(dots - box.centre) - box.half, 0).T))
+
+    nearest = gaps(own).argmin()
+    gap = gaps(own)[nearest]
+    if gap < 6 or (gap < 10 and gaps(others).min(initial=np.inf) > 1.5 * gap):
+        return None
+    return np.array(
+        [np.clip(own[nearest], box.centre - box.half - 1, box.centre + box.half + 1), own[nearest]]
+    )

@@ -52,6 +52,7 @@ class Chart:
     lines: Sequence[Line] = ()
     marks: Sequence[Mark] = ()
     bars: Sequence[Bar] = ()
+    cuts: Sequence[Mark] = ()  # upright rules at each mark's x, labelled above the plot
     height: float = 158  # in points
     what_if: str = ""  # the measures on the two axes, for the page's script
 
@@ -65,12 +66,18 @@ def rows(names: Sequence[str]) -> Axis:
 
 
 def around(label: str, values: Values, percent: bool = False, from_zero: bool = False) -> Axis:
-    """An axis that holds the values with a margin."""
+    """An axis that holds the values with a margin, and does not magnify a trifling spread."""
     known = [value for value in values if value is not None] or [0.0]
     low, high = min(known), max(known)
-    margin = 0.1 * (high - low) or 0.05 * abs(high) or 0.05
-    return Axis(label, 0 if from_zero else low - margin, high + margin, percent)
+    margin = max(0.1 * (high - low), (0.08 * abs(high) - (high - low)) / 2) or 0.05
+    top = min(high + margin, 1.0) if high <= 1 and not from_zero else high + margin
+    return Axis(label, 0 if from_zero else max(low - margin, 0), top, percent)
 
 
 def guide(x: Values, y: Values, label: str = "", tone: Tone = "muted") -> Line:
     return Line(x, y, label, tone, "dashed", 0.8)
+
+
+def flagging_all(x: Values, y: Values) -> Line:
+    """Dotted, to tell it from the dashes of flagging no one."""
+    return Line(x, y, "flag everyone", "muted", "dotted", 1.0)
