@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reporter.data.events import SCORE_OF
+from reporter.data.labels import affirmative
 from reporter.errors import InputError
 from reporter.inputs import Source
 from reporter.render.folder import check_writable, write_whole
@@ -72,7 +74,9 @@ def _frame(scoring: Scoring) -> pd.DataFrame:
     labels = [target.label(event) for event in target.events]
     suffixes = [f"_{label}" for label in labels] if len(labels) > 1 else [""]
     added: dict[str, Any] = {"row": np.arange(1, dataset.table.rows + 1)[dataset.rows]}
-    if scores.score is not None:
+    if scores.score is not None and target.task == "binary" and affirmative(target.outcomes[0].classes) == 0:
+        added[SCORE_OF + labels[0]] = scores.score[0]
+    elif scores.score is not None:
         added |= {f"score{suffix}": score for suffix, score in zip(suffixes, scores.score, strict=True)}
     if scoring.headline.predicted is not None:
         added["prediction"] = scoring.headline.predicted

@@ -263,6 +263,8 @@ def _explain(error: Any) -> str:
         return f"There is no setting {'.'.join(keys)!r}. {nearest(keys[-1], section.model_fields)}"
     in_file = keys[0] in (*sections, "criteria", "cost_matrix")
     name = ".".join(keys) if in_file else "--" + keys[0].replace("_", "-")
+    if keys[0] == "criteria":
+        return f'{name} needs a direction. Write it in quotes, such as ">= {error["input"]}".'
     if error["type"] == "missing":
         return f"{name} is missing. Add it to the settings file."
     return f"{name} cannot be {error['input']!r}. {error['msg'].replace('Input', 'It')}."

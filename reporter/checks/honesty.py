@@ -32,8 +32,6 @@ def suspected_in_sample(figures: Figures, triggers: Triggers) -> Verdict:
     subject, gap = figures.subject, figures.subject.refit_gap
     if subject.kind == "reference":
         return TRAINED_HERE
-    if subject.independence == "training-file":
-        return not_applicable("training-file-compared")
     if gap is None or gap.value is None or gap.low is None:
         return not_assessed("no-copies")
     return raised_if(gap.value >= triggers.in_sample_gap and gap.low > 0, gap=gap.value)

@@ -22,17 +22,26 @@ def imprecise(figures: Figures, triggers: Triggers) -> Verdict:
     events = figures.data.deciding_events
     if events < triggers.too_few_events:
         return not_applicable("few-events")
-    return raised_if(events < triggers.imprecise_events, events=events, useful=triggers.imprecise_events)
+    entities = figures.data.deciding_entities
+    few_entities = entities if entities is not None and entities < triggers.too_few_events else None
+    few = events < triggers.imprecise_events or few_entities
+    return raised_if(few, events=events, useful=triggers.imprecise_events, entities=few_entities)
 
 
 def rows_lost(figures: Figures, triggers: Triggers) -> Verdict:
     lost = [part for part in figures.data.left_out if part.reason != "zero-weight"]
-    rows, events = sum(part.rows for part in lost), sum(part.events for part in lost)
-    of_events = events + figures.events[0].rows
+    worst = max(figures.events, key=lambda event: event.rows_lost / max(event.rows + event.rows_lost, 1))
+    rows, events, of_events = sum(part.rows for part in lost), worst.rows_lost, worst.rows + worst.rows_lost
     share = max(rows / figures.data.rows_read, events / of_events)
     severity: Severity | None = "evidence" if share > triggers.rows_lost_evidence else None
     return raised_if(
-        share > triggers.rows_lost, severity, rows=rows, events=events, of_events=of_events, share=share
+        share > triggers.rows_lost,
+        severity,
+        rows=rows,
+        events=events,
+        of_events=of_events,
+        share=share,
+        event=figures.events.index(worst),
     )
 
 

@@ -41,9 +41,12 @@ def _ask_target(doubt: AmbiguousTarget) -> str:
     complain("Which column is the target?")
     for number, candidate in enumerate(doubt.candidates, 1):
         complain(f"  {number}. {candidate}")
-    while not 1 <= (number := typer.prompt("Number", type=int, err=True)) <= len(doubt.candidates):
-        complain(f"Give a number from 1 to {len(doubt.candidates)}.")
-    return str(doubt.candidates[number - 1].name)
+    names = {str(number): candidate.name for number, candidate in enumerate(doubt.candidates, 1)}
+    try:
+        answer = str(typer.prompt("Its number or name", err=True)).strip()
+    except typer.Abort:
+        raise doubt from None
+    return names.get(answer, answer)
 
 
 def _ask_trust(reason: str) -> bool:

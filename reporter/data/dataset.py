@@ -26,6 +26,7 @@ class Dataset:
     roles: Roles
     rows: Rows  # the table's rows in use
     left_out: list[LeftOut]
+    events_lost: list[int]  # of each event, not counting weights of zero
     target: Target
     costs: tuple[Amount, Amount] | None
     weight: Floats | None
@@ -123,9 +124,16 @@ class Dataset:
 def make_dataset(table: Table, settings: Settings, like: Target | None = None) -> Dataset:
     """Check the options against the file and set aside the rows that cannot be used."""
     roles = assign_roles(table, settings)
-    target = make_target(roles.named["--target"], settings) if like is None else same_target(like, table)
+    scored = [column.name for option in ("--score", "--challenger") for column in roles.named[option]]
+    target = (
+        make_target(roles.named["--target"], settings, scored) if like is None else same_target(like, table)
+    )
     _refuse_unsupported(target, settings)
     weight = _amounts(roles.one("--weight"), "--weight")
+    if (
+        weight is not None and np.nansum(weight) < 1.001
+    ):  # shares of the whole would make every count a fraction
+        weight = weight / np.nanmean(weight)
     miss, alarm = (_amounts(roles.one(option), option) for option in ("--cost-fn", "--cost-fp"))
     time, query = _moments(roles.one("--time")), _codes(roles.one("--per"))
 
@@ -142,7 +150,7 @@ def make_dataset(table: Table, settings: Settings, like: Target | None = None) -
         ("no-cost", None if alarm is None else np.isnan(alarm) & ~target.truth.all(axis=0)),
         ("no-query", None if query is None else query < 0),
     ]
-    rows, left_out = _usable_rows(faults, target)
+    rows, left_out, events_lost = _usable_rows(faults, target)
     target = target.take(rows)
     if any(np.count_nonzero(outcome.counts) < 2 for outcome in target.outcomes):
         lacking = ", ".join(f"{lost.rows:,} with {lost.reason.replace('-', ' ')}" for lost in left_out)
@@ -160,6 +168,7 @@ def make_dataset(table: Table, settings: Settings, like: Target | None = None) -
         roles,
         rows,
         left_out,
+        events_lost,
         target,
         costs=None
         if settings.cost_fn is None
@@ -171,7 +180,9 @@ def make_dataset(table: Table, settings: Settings, like: Target | None = None) -
     )
 
 
-def _usable_rows(faults: list[tuple[Loss, Bools | None]], target: Target) -> tuple[Rows, list[LeftOut]]:
+def _usable_rows(
+    faults: list[tuple[Loss, Bools | None]], target: Target
+) -> tuple[Rows, list[LeftOut], list[int]]:
     """Each lost row is counted once, under its first fault."""
     keep = np.ones(target.truth.shape[1], dtype=bool)
     lost: dict[Loss, Bools] = {}
@@ -184,7 +195,8 @@ def _usable_rows(faults: list[tuple[Loss, Bools | None]], target: Target) -> tup
         LeftOut(reason=reason, rows=int(rows.sum()), events=int(target.truth[0, rows].sum()) if single else 0)
         for reason, rows in lost.items()
     ]
-    return np.flatnonzero(keep) if lost else slice(None), left_out
+    events_lost = target.truth[:, ~keep & ~np.asarray(lost.get("zero-weight", False))].sum(axis=1)
+    return np.flatnonzero(keep) if lost else slice(None), left_out, events_lost.tolist()
 
 
 def _amounts(column: Column | None, option: str) -> Floats | None:

@@ -17,6 +17,7 @@ from reporter.stats.arrays import Bools, Floats, Ints, Rows, tally
 MOST_CLASSES = 100
 MOST_WHOLE_CLASSES = 50  # more distinct whole numbers than this are a quantity
 MOST_FRACTION_CLASSES = 5
+SCORE_OF = "score_of_"  # saved scores say so where they rise with a no
 OPERATORS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 
 
@@ -82,7 +83,8 @@ class Target:
         return Target(self.task, outcomes, self.events, quantity)
 
 
-def make_target(columns: Sequence[Column], settings: Settings) -> Target:
+def make_target(columns: Sequence[Column], settings: Settings, scored: Sequence[str]) -> Target:
+    """`scored` names the columns of scores, which must rise with the event."""
     if len(columns) > 1:
         return _multilabel(columns, settings)
     column = columns[0]
@@ -91,7 +93,7 @@ def make_target(columns: Sequence[Column], settings: Settings) -> Target:
     labels = _classes(column)
     if len(labels.names) == 2:
         return Target(
-            "binary", (_binary(column, labels, _event_of(column, labels, settings)),), (Event(0, 1),)
+            "binary", (_binary(column, labels, _event_of(column, labels, settings, scored)),), (Event(0, 1),)
         )
     order = [int(code) for code in np.argsort(-np.asarray(labels.counts), kind="stable")]
     outcome = _reordered(column, labels, order)
@@ -149,9 +151,11 @@ def _classes(column: Column) -> Labels:
     return labels
 
 
-def _event_of(column: Column, labels: Labels, settings: Settings) -> int:
+def _event_of(column: Column, labels: Labels, settings: Settings, scored: Sequence[str] = ()) -> int:
     if settings.positive is None:
-        rising = affirmative(labels.names) if settings.score else None
+        rising = affirmative(labels.names) if scored else None
+        if scored and scored[0].startswith(SCORE_OF):
+            rising = match_label(labels.names, scored[0].removeprefix(SCORE_OF))
         return choose_event(labels) if rising is None else rising
     code = match_label(labels.names, settings.positive)
     if code is None:

@@ -37,7 +37,7 @@ def find_cases(name: str, raw: RawTable, options: ReadOptions) -> tuple[Mask, in
     cases &= ~empty
     if raw.header:
         cases &= ~_rows_equal_to(raw, [written.strip() for written in raw.names])
-    first = int(cases.argmax())
+    first = int(cases.argmax()) if cases.any() else raw.rows
     for position in (row for row in range(raw.rows - 1, first, -1) if cases[row]):
         if position + raw.first_row in options.keep_rows or not _is_note(raw, position):
             break

@@ -13,6 +13,7 @@ from reporter.stats.arrays import Bools, Floats
 
 CHANCE_Z = 3.3  # an overlap blocks a sign-off, so it must be far beyond chance
 DRIFT_BINS = 10
+MOST_DECIMALS = 10
 
 Pair = tuple[Column, Column]
 
@@ -50,11 +51,21 @@ def overlaps(overlap: Overlap, triggers: Triggers) -> bool:
     )
 
 
-def _comparable(column: Column) -> pd.Series:
+def _decimals(column: Column) -> int:
+    """The places to which a file has rounded its numbers."""
+    glimpse = column.values.dropna().to_numpy()[:5000]
+    return next(
+        (places for places in range(MOST_DECIMALS) if (glimpse.round(places) == glimpse).all()), MOST_DECIMALS
+    )
+
+
+def _comparable(column: Column, other: Column) -> pd.Series:
     """Values that are equal in two files however each was saved."""
     if column.kind == "number":
+        places = min(_decimals(one) for one in (column, other) if one.kind == "number")
         with np.errstate(over="ignore"):
-            return pd.Series(column.values.to_numpy(np.float32) + np.float32(0))  # the sum turns -0 into 0
+            numbers = column.values.round(places) if places < MOST_DECIMALS else column.values
+            return pd.Series(numbers.to_numpy(np.float32) + np.float32(0))  # the sum turns -0 into 0
     if column.kind == "date":
         return column.values.astype("datetime64[s]")
     return column.values.astype("str").str.casefold()
@@ -71,8 +82,8 @@ def _overlap(dataset: Dataset, train: Table, trained: Dataset | None, pairs: lis
     same_rows = dataset.table.sha256 == train.sha256
     is_event = dataset.deciding_rows
     if pairs:
-        here = hash_rows(hash_values(_comparable(own)) for own, _ in pairs)[dataset.rows]
-        columns = [hash_values(_comparable(other)) for _, other in pairs]
+        here = hash_rows(hash_values(_comparable(own, other)) for own, other in pairs)[dataset.rows]
+        columns = [hash_values(_comparable(other, own)) for own, other in pairs]
         there = hash_rows(columns)
         found = pd.Series(here).isin(there).to_numpy()
         chance = _chance(columns, there, trained, dataset)

@@ -55,6 +55,9 @@ def summarise_data(scoring: Scoring, settings: Settings, target_guessed: bool) -
         classes=classes,
         deciding_class=deciding.column if target.task == "multilabel" else deciding.classes[code],
         deciding_events=int((dataset.distinct_events & scored).sum()),
+        deciding_entities=None
+        if dataset.group is None
+        else len(np.unique(dataset.group[dataset.deciding_rows & scored])),
         features=features,
         columns=[
             ColumnSummary(

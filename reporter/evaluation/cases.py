@@ -1,5 +1,6 @@
 """The scored rows as one sample for each event, and what decisions on them should achieve."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from reporter.data.dataset import FEWEST_EVENTS, Dataset
 from reporter.data.labels import match_label
 from reporter.errors import InputError
 from reporter.settings import Settings, nearest
-from reporter.stats.arrays import Floats, Ints, Rows
+from reporter.stats.arrays import Bools, Floats, Ints, Rows
 from reporter.stats.bootstrap import make_bootstrap
 from reporter.stats.sample import Sample
 from reporter.stats.thresholds import Aim, Goal
@@ -31,6 +32,18 @@ class Cases:
         """The events large enough to steer a choice; all of them, if none is."""
         large = [index for index, sample in enumerate(self.samples) if sample.y_true.sum() >= FEWEST_EVENTS]
         return large or list(range(len(self.samples)))
+
+    def parts(self) -> Iterator[tuple[Bools, Bools]]:
+        """The rows that choose, and the rows that they choose for, so that each row is served once."""
+        assert self.folds is not None
+        for fold in range(self.folds.count):
+            rows = self.folds.of_row == fold
+            if self.folds.forward and fold == 0:
+                # The first period has no past, so its halves choose for each other, with entities whole.
+                half = self.samples[0].bootstrap.block % 2 == 0
+                yield from ((rows & half, rows & ~half), (rows & ~half, rows & half))
+            else:
+                yield self.folds.choosing(fold), rows
 
     def with_folds(self, folds: Folds) -> "Cases":
         return replace(self, folds=replace(folds, of_row=folds.of_row[self.rows]))

@@ -1,13 +1,18 @@
 """Paired differences between two models on the same rows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reporter.evaluation.metrics import Judged, metric
 from reporter.evaluation.top_k import precision_draws
 from reporter.record.measures import Metric, Metrics
+from reporter.stats.arrays import Estimate
 from reporter.stats.bootstrap import spread
 from reporter.stats.discrimination import paired_delong_se
+from reporter.stats.intervals import combine
 from reporter.stats.significance import mcnemar, normal_difference
+from reporter.training.scoring import Answers
 
 COMPARED = (
     "roc_auc", "average_precision", "accuracy", "balanced_accuracy", "recall", "precision", "specificity",
@@ -40,3 +45,20 @@ def difference(a: Judged, b: Judged, name: str) -> Metric:
         only = np.count_nonzero(right[0] & ~right[1]), np.count_nonzero(right[1] & ~right[0])
         estimate = estimate._replace(p_value=mcnemar(int(only[0]), int(only[1])))
     return metric(estimate)
+
+
+def unpaired_difference(a: Metric, b: Metric) -> Metric | None:
+    """`a` less `b`, measured on different rows."""
+    if a.value is None or b.value is None:
+        return None
+    return metric(combine(Estimate(a.value, a.low, a.high), Estimate(b.value, b.low, b.high), (1, -1)))
+
+
+def at_like_cut(rival: Answers, headline: Judged, threshold: float | None) -> Answers:
+    """A column has no rule: it shares the threshold between probabilities, else raises as many alerts."""
+    assert rival.scores is not None and rival.scores.score is not None
+    if threshold is None or not (rival.scores.probability and headline.scores.probability):
+        ordered = np.sort(rival.scores.score[0, headline.cases.rows])
+        alerts = int(headline.scores.flagged.sum())
+        threshold = float(ordered[-alerts] if alerts else np.nextafter(ordered[-1], np.inf))
+    return replace(rival, scores=rival.scores.cut_at(threshold), threshold=threshold, source="declared")

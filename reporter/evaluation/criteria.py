@@ -27,13 +27,12 @@ def check_criteria(settings: Settings) -> None:
 
 
 def assess_criteria(settings: Settings, overall: Metrics, events: list[Event]) -> list[Criterion]:
-    """A criterion on an event's measure must hold for each event that is large enough to judge."""
-    judged = [event for event in events if event.assessable] or events
+    """A criterion on an event's measure must hold for each event, however small."""
     found = []
     for name, text in settings.criteria.items():
         operator, bound = comparison(text, name)
         figures: dict[str | None, Metric] = {
-            e.label if len(events) > 1 else None: _figure(e, name) for e in judged
+            e.label if len(events) > 1 else None: _figure(e, name) for e in events
         }
         each = [
             _assess(name, operator, bound, label, figure)

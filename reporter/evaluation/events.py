@@ -32,6 +32,7 @@ def describe_events(dataset: Dataset) -> list[Event]:
                 if len(outcome.classes) == 2 and len(target.events) == 1
                 else None,
                 rows=rows,
+                rows_lost=dataset.events_lost[index],
                 assessable=rows >= FEWEST_EVENTS,
                 metrics=unmeasured(WHY_UNDEFINED, "no model could be tested"),
                 screening=screenings[index] if screenings else None,

@@ -8,7 +8,7 @@ from reporter.data.dataset import Dataset
 from reporter.errors import InputError
 from reporter.evaluation.accounts import summarise_data, summarise_validation
 from reporter.evaluation.cases import Cases, cost_matrix, make_cases
-from reporter.evaluation.comparison import difference, differences
+from reporter.evaluation.comparison import at_like_cut, difference, differences, unpaired_difference
 from reporter.evaluation.criteria import assess_criteria
 from reporter.evaluation.events import describe_events, measure_event, worst_event
 from reporter.evaluation.metrics import Judged, count, unmeasured
@@ -51,7 +51,7 @@ def evaluate(scoring: Scoring, settings: Settings, target_guessed: bool) -> Figu
             for index, event in enumerate(events)
         ]
         overall = judged.metrics if several else {}
-        challengers = [_challenger(cases, rival, judged) for rival in scoring.challengers]
+        challengers = [_challenger(cases, rival, judged, answers.threshold) for rival in scoring.challengers]
     if target.quantity is not None and answers.predicted is not None:
         values, predicted = target.quantity.values[cases.rows], answers.predicted[cases.rows]
         tail = evaluate_tail(cases.samples[0], target.quantity, values, predicted)
@@ -91,7 +91,9 @@ def _in_use(cases: Cases, answers: Answers) -> tuple[Answers, Judged | None, Tun
     return answers, judged, tuning
 
 
-def _challenger(cases: Cases, rival: Answers, headline: Judged) -> Challenger:
+def _challenger(cases: Cases, rival: Answers, headline: Judged, threshold: float | None) -> Challenger:
+    if rival.score_columns and rival.predicted is None:
+        rival = at_like_cut(rival, headline, threshold)
     rival, judged, _ = _in_use(cases, rival)
     assert judged is not None
     found = dict(judged.result(rival.threshold))
@@ -161,22 +163,25 @@ def _subject(
             for name, scores in scoring.benchmarks.items()
         ],
         own=Judged(cases, own.scores.take(cases.rows)).result(own.threshold) if own and own.scores else None,
-        refit_gap=_refit_gap(scoring, settings),
+        refit_gap=_refit_gap(scoring, cases, settings),
     )
 
 
-def _refit_gap(scoring: Scoring, settings: Settings) -> Metric | None:
-    """How far the model beats copies of itself that have not seen the rows."""
+def _refit_gap(scoring: Scoring, own_cases: Cases, settings: Settings) -> Metric | None:
+    """How far the model beats copies of itself that have not seen their rows."""
     study, own = scoring.study, scoring.own.scores if scoring.own else None
-    if study is None or own is None or study.dataset.table is not scoring.dataset.table:
-        return None
-    runs = study.runs.get(SUBMITTED, study.runs["none"])
-    if not isinstance(runs, list):
+    runs = study.runs.get(SUBMITTED, study.runs["none"]) if study else None
+    if study is None or own is None or not isinstance(runs, list):
         return None
     cases = make_cases(study.dataset, study.folds[0], settings)
-    model, copies = (Judged(cases, scores.take(cases.rows)) for scores in (own, runs[0].repeats[0]))
+    copies = Judged(cases, runs[0].repeats[0].take(cases.rows))
     by_decisions = "balanced_accuracy" if len(cases.samples) == 1 else "macro_recall"
-    return difference(model, copies, by_decisions if own.score is None else "roc_auc")
+    name = by_decisions if own.score is None else "roc_auc"
+    if study.dataset.table is scoring.dataset.table:
+        return difference(Judged(cases, own.take(cases.rows)), copies, name)
+    return unpaired_difference(
+        Judged(own_cases, own.take(own_cases.rows)).metrics[name], copies.metrics[name]
+    )
 
 
 def _goal(cases: Cases, judged: Judged | None, settings: Settings) -> Goal:

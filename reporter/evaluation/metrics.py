@@ -197,6 +197,7 @@ def _overall(judged: Judged) -> Metrics:
             float(1 - values["event_rate"].mean()), 1 - judged.draws("event_rate"), z
         )
     # As in scikit-learn, a class that is never predicted has a precision of 0.
+    draws["precision"][np.isnan(values["precision"])] = 0
     for name in MACRO:
         found[f"macro_{name}"] = percentile_interval(
             float(np.nan_to_num(values[name]).mean()), draws[name].mean(axis=0), z

@@ -44,6 +44,8 @@ def _grouping(dataset: Dataset, column: Column) -> Grouping:
             f"--by {column.name!r} differs on almost every row. Give a column that puts rows into groups."
         )
     values = dataset.values(column)
+    if values.isna().all():
+        raise InputError(f"--by {column.name!r} is empty. Give a column that puts rows into groups.")
     if column.kind == "date" or (column.kind == "number" and values.nunique() > MOST_NUMBERS):
         edges = values.quantile([0.25, 0.5, 0.75], interpolation="lower").drop_duplicates()
         shown = [f"{edge:%Y-%m-%d}" if column.kind == "date" else f"{edge:,.6g}" for edge in edges]

@@ -39,7 +39,7 @@ def compare_strategies(study: Study, cases: Cases) -> tuple[list[Strategy], dict
         tunings[name], rows[name] = repeats[0], strategy_row(name, repeats[0], runs)
         merits[name] = np.concatenate([fold_merits(tuning.tuned) for tuning in repeats])
 
-    if (baseline := merits.pop("none", None)) is not None:
+    if (baseline := merits.pop("none", None)) is not None and np.isfinite(baseline).any():
         gains = {name: corrected_t_test(own - baseline, study.folds[0].count) for name, own in merits.items()}
         material = MATERIAL_SHARE * abs(float(np.nanmean(baseline)))
         material = material if cases.goal.aim == "cost" else max(material, MATERIAL_POINTS)

@@ -35,16 +35,15 @@ class Tuned:
 
 
 def tune(cases: Cases, candidates: Sequence[Judged]) -> Tuned:
-    assert cases.folds is not None
     rules = [_rule(candidate, None) for candidate in candidates]
     best = int(np.argmax([rule.merit for rule in rules]))
     picks, fold_rules = [], []
     flagged = np.empty_like(candidates[0].scores.flagged)
-    for fold in range(cases.folds.count):
-        among, rows = cases.folds.choosing(fold), np.flatnonzero(cases.folds.of_row == fold)
+    for among, rows in cases.parts():
         tried = [_rule(candidate, among) for candidate in candidates]
         pick = int(np.argmax([rule.merit for rule in tried]))
-        flagged[:, rows] = _apply(cases, candidates[pick].scores.take(rows), tried[pick])
+        served = np.flatnonzero(rows)
+        flagged[:, served] = _apply(cases, candidates[pick].scores.take(served), tried[pick])
         picks.append(pick)
         fold_rules.append(tried[pick])
     default = candidates[best] if set(picks) == {best} else _mixed(cases, candidates, picks, best)
@@ -130,11 +129,10 @@ def _mixed(cases: Cases, candidates: Sequence[Judged], picks: list[int], best: i
     Ratios shift the scale of scores, which would spoil a pooled ranking. So each candidate's
     scores are carried to the same quantiles of the published one's, which uses no label.
     """
-    assert cases.folds is not None
     common = candidates[best].scores
     score, flagged = None if common.score is None else common.score.copy(), common.flagged.copy()
-    for fold, pick in enumerate(picks):
-        rows, own = cases.folds.of_row == fold, candidates[pick].scores
+    for (_, rows), pick in zip(cases.parts(), picks, strict=True):
+        own = candidates[pick].scores
         flagged[:, rows] = own.flagged[:, rows]
         if pick == best or score is None or own.score is None or common.score is None:
             continue

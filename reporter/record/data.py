@@ -84,6 +84,7 @@ class DataSummary(Part):
     classes: dict[str, int]
     deciding_class: str  # the one that limits what can be concluded
     deciding_events: int  # its distinct scored rows
+    deciding_entities: int | None  # that those rows come from
     features: list[str]
     columns: list[ColumnSummary]
     group: str | None

@@ -111,10 +111,20 @@ def _predicting(
         values = _numbers(dataset, column)
         if np.isin(values, (0, 1)).all():
             continue
-        on_scale = np.mean((values - quantity.values) ** 2) <= 4 * quantity.values.var()
-        if column in decision_columns or (on_scale and (values.min() < 0 or values.max() > 1)):
+        if column in decision_columns or _on_scale(values, quantity.values):
             return column
     return None
+
+
+def _on_scale(values: Floats, target: Floats) -> bool:
+    """Whether a score is centred on the target and errs like a prediction of it, unlike a risk or a logit."""
+    like_risk, target_like_risk = (bool(one.min() >= 0 and one.max() <= 1) for one in (values, target))
+    centred = abs(values.mean() - target.mean()) <= np.abs(target - target.mean()).mean() / 2
+    return bool(
+        (target_like_risk or not like_risk)
+        and centred
+        and np.mean((values - target) ** 2) <= 2 * target.var()
+    )
 
 
 def _numbers(dataset: Dataset, column: Column) -> Floats:
@@ -194,7 +204,13 @@ def _with_decisions(name: str, scores: Scores, declared: float | None) -> Answer
     if declared is not None:
         return Answers(name, scores, declared, "declared")
     threshold = implied_cut(scores)
-    if _like_confidence(scores) and (threshold is None or not scores.flagged.any()):
+    if _like_confidence(scores) and not scores.flagged.any():
+        raise InputError(
+            f"No score in {name!r} is under 0.5 and no row is flagged, so it may be confidence in the "
+            "predicted label or the event's probability. "
+            "Give the event's probability with the --threshold in use, or leave --score out."
+        )
+    if _like_confidence(scores) and threshold is None:
         assert scores.score is not None
         converted = Scores(np.where(scores.flagged, scores.score, 1 - scores.score), scores.flagged, True)
         return Answers(name, converted, 0.5, "decisions", ("confidence-converted",))

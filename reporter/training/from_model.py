@@ -122,7 +122,7 @@ def score_with_model(
     scoring = replace(
         as_it_is,
         study=study if study.folds else None,
-        own=None if independence == "training-file" else own,
+        own=own,
     )
     if new_rows:
         return replace(scoring, headline=replace(own, remarks=remarks))
@@ -134,9 +134,9 @@ def score_with_model(
 
 
 def challenge_with_model(name: str, bound: BoundModel, scoring: Scoring) -> Answers:
-    """A rival on the same rows; beside refitted copies, it is refitted on the same folds if it can be."""
+    """A rival on the same rows; beside cross-validated figures, it is refitted on the same folds if it can be."""
     answers = replace(own_answers(bound, scoring.dataset, None), name=name)
-    if scoring.kind != "refitted" or scoring.study is None or bound.refit is None:
+    if scoring.kind not in ("reference", "refitted") or scoring.study is None or bound.refit is None:
         return answers
     first_repeat = replace(scoring.study, folds=scoring.study.folds[:1])
     learner = bound.refit.submitted or bound.refit.plain

@@ -39,5 +39,5 @@ class Scoring:
     training_file: TrainingFile | None = None
     saved_with: tuple[str, str, str] | None = None
     benchmarks: dict[str, Scores] = field(default_factory=dict)
-    own: Answers | None = None  # a refittable model's answers, if its training rows may be among these
+    own: Answers | None = None  # a refittable model's own answers
     challengers: tuple[Answers, ...] = ()

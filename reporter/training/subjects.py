@@ -44,7 +44,7 @@ def obtain_scores(dataset: Dataset, supplied: Supplied, settings: Settings, work
     independence = _independence(training_file, settings)
 
     # Challengers are tried now, so that a bad one is refused before the first fit.
-    columns = [_challenge_with_column(dataset, settings, one) for one in dataset.roles.named["--challenger"]]
+    columns = [_challenge_with_column(dataset, one) for one in dataset.roles.named["--challenger"]]
     for rival in rivals.values():
         own_answers(rival, dataset, None)
 
@@ -86,7 +86,7 @@ def _independence(training_file: TrainingFile | None, settings: Settings) -> Ind
     return "overlap" if overlaps(overlap, settings.triggers) else "training-file"
 
 
-def _challenge_with_column(dataset: Dataset, settings: Settings, column: Column) -> Answers:
+def _challenge_with_column(dataset: Dataset, column: Column) -> Answers:
     if len(dataset.target.events) > 1 and (column.kind == "number" or dataset.target.task == "multilabel"):
         raise InputError(
             f"One column of scores, {column.name!r}, cannot challenge a model of several events. "
@@ -94,8 +94,4 @@ def _challenge_with_column(dataset: Dataset, settings: Settings, column: Column)
         )
     if column.kind != "number":
         return read_answers(dataset, [], [column], None)
-    # A declared threshold carries over only between probabilities.
-    shared = all(
-        c.values.min() >= 0 and c.values.max() <= 1 for c in (column, *dataset.roles.named["--score"])
-    )
-    return read_answers(dataset, [column], [], settings.threshold if shared else None)
+    return read_answers(dataset, [column], [], None)

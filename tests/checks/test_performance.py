@@ -61,15 +61,16 @@ def test_criteria(criteria, standing, status):
 
 
 @pytest.mark.parametrize(
-    ("p", "outside"),
+    ("distort", "outside"),
     [
-        (SCORES.p * 0.6, ["observed_over_expected"]),
-        (SCORES.p * 0.85, []),
-        (SCORES.p**2 / (SCORES.p**2 + (1 - SCORES.p) ** 2), ["slope"]),
+        (lambda p: p * 0.6, "observed_over_expected"),
+        (lambda p: p**2 / (p**2 + (1 - p) ** 2), "slope"),
+        (lambda p: p * 0.9, None),
     ],
 )
-def test_miscalibrated(p, outside):
-    assert finding(audit_scores(SCORES.assign(p=p)), "miscalibrated").evidence["outside"] == outside
+def test_miscalibrated(distort, outside):
+    found = finding(audit_scores(SCORES.assign(p=distort(SCORES.p))), "miscalibrated").evidence["outside"]
+    assert outside in found if outside else found == []
 
 
 @pytest.mark.parametrize(

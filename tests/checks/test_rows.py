@@ -63,3 +63,9 @@ def test_a_file_that_was_oversampled_gains_nothing_from_it():
 @pytest.mark.parametrize(("prevalence", "expected"), [(0.06, "raised"), (0.15, "raised"), (0.07, "clear")])
 def test_prevalence_mismatch(prevalence, expected):
     assert outcome(audit_scores(scores(), prevalence=prevalence), "prevalence-mismatch") == expected
+
+
+@pytest.mark.parametrize(("entities", "expected"), [(29, "raised"), (30, "clear")])
+def test_events_of_few_entities_are_imprecise(entities, expected):
+    frame = scores().sort_values("y").assign(owner=np.arange(3000) % entities)
+    assert outcome(audit_scores(frame, group="owner"), "imprecise") == expected

@@ -123,6 +123,7 @@ def test_a_file_with_nothing_to_audit(command, text, message):
         ("[criteria]\nrecal = '>= 0.8'", "'recall'"),
         ("[criteria]\nrecall = '>= 80'", "80%"),
         ("[criteria]\nrecall = 'high'", ">= 0.8"),
+        ("[criteria]\nrecall = 0.8", '">= 0.8"'),
         ("[triggers]\nleak_aux = 0.9", "'leak_auc'"),
         ("[[waivers]]\nfinding = 'no-skil'\nby = 'a'\nreason = 'b'", "'no-skill'"),
         ("[[waivers]]\nfinding = 'no-skill'", "waivers.by is missing"),

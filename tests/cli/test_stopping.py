@@ -1,5 +1,6 @@
 """An audit that is cut short leaves no trace, and the earlier report stands."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -15,8 +16,9 @@ from tests.samples import table
 def busy_worker(parent):
     for _ in range(600):
         for child in parent.children():
-            if any("imbreport-" in region.path for region in child.memory_maps()):
-                return child
+            with contextlib.suppress(psutil.NoSuchProcess):  # finding a library starts brief children
+                if any("imbreport-" in region.path for region in child.memory_maps()):
+                    return child
         time.sleep(0.1)
     pytest.fail("no worker took a fit")
 

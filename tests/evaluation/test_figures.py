@@ -159,3 +159,12 @@ def test_a_million_distinct_scores_make_a_small_record():
 def test_options_that_do_not_fit_the_file_are_refused(options, message):
     with pytest.raises(InputError, match=message):
         audit_scores(FRAME.assign(name=[f"N{row:05d}" for row in range(3000)]), **options)
+
+
+def test_over_time_every_period_is_tuned_and_none_on_later_rows():
+    frame = scores(6000, 900).assign(p=lambda frame: frame.p * 0.4, day=np.arange(6000) // 60)
+    suggested = event(audit_scores(frame, time="day", min_recall=0.9)).suggested
+    assert suggested.metrics["recall"].value == pytest.approx(0.9, abs=0.03)
+    frame.loc[frame.day >= 80, "p"] /= 10
+    changed = event(audit_scores(frame, time="day", min_recall=0.9)).suggested
+    assert changed.fold_thresholds == suggested.fold_thresholds and changed.threshold < suggested.threshold

@@ -60,3 +60,8 @@ def test_a_low_extreme_mirrors_a_high_one():
 
 def test_a_restated_target_is_a_leak():
     assert outcome(audit_table(FRAME.assign(log=np.log(FRAME.y)), event=">= 8"), "target-leak") == "raised"
+
+
+def test_a_logit_is_a_score_and_not_a_prediction():
+    result = audit(FRAME.assign(z=2 * X - 5), score="z")
+    assert result.record.tail is None and value(result, "f1") > 0.3

@@ -117,3 +117,15 @@ def test_a_criterion_on_recall_holds_for_the_worst_class():
 def test_what_needs_one_event_is_refused_by_name(option):
     with pytest.raises(InputError, match=f"--{next(iter(option)).replace('_', '-')} needs a single event"):
         audit(scored(), **option)
+
+
+def test_rows_lost_from_a_rare_class_count_against_it():
+    frame = scored()
+    frame.loc[frame.index[frame.y == "k3"][:4], "k0"] = np.nan
+    found = finding(audit(frame), "rows-lost")
+    assert (found.severity, found.evidence["events"], found.evidence["of_events"]) == ("evidence", 4, 30)
+
+
+def test_a_tiny_class_that_is_missed_fails_a_criterion():
+    frame = scored((500, 490, 4), 6.0).assign(k2=0.0)
+    assert audit(frame, criteria={"recall": ">= 0.9"}).record.criteria[0].outcome == "missed"

@@ -102,3 +102,24 @@ def test_saved_scores_give_the_same_audit_and_keep_labels_text(tmp_path, suffix)
         assert not [
             cell for cell in path.read_text().replace("\n", ",").split(",") if cell.startswith(("=", "@"))
         ]
+
+
+def test_saved_scores_of_a_rare_zero_read_back_the_right_way_round(tmp_path):
+    first = audit_table(table().assign(y=lambda frame: 1 - frame.y), save_scores=tmp_path / "scores.csv")
+    second = audit_scores(tmp_path / "scores.csv", score="score_of_0")
+    assert (event(second).label, event(second).confusion) == ("0", event(first).confusion)
+
+
+@pytest.mark.parametrize(
+    "options", [{"threshold": 0.2}, {"score": "z", "threshold": -1}, {"prediction": "said"}]
+)
+@pytest.mark.parametrize("twin", ["p", "z"])
+def test_a_challenger_with_the_same_ranking_does_not_differ(options, twin):
+    frame = scores().assign(z=lambda f: np.log(f.p), said=lambda f: f.p >= 0.2, twin=lambda f: f[twin])
+    (rival,) = audit_scores(frame, challenger="twin", **options).record.challengers
+    assert [rival.differences[name].value for name in ("recall", "precision", "roc_auc")] == [0, 0, 0]
+
+
+def test_a_challenger_rises_with_yes_beside_a_reference_model():
+    frame = table().assign(y=lambda frame: 1 - frame.y, old=lambda frame: -frame.a)
+    assert audit_table(frame, challenger="old").record.challengers[0].metrics["roc_auc"].value > 0.7

@@ -28,7 +28,15 @@ def cells(counts):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"train": TRAIN}, {"train": TRAIN[::2]}, {"train": TRAIN[["y"]]}, {"threshold": 0.3}]
+    "options",
+    [
+        {},
+        {"train": TRAIN},
+        {"train": TRAIN[::2]},
+        {"train": TRAIN.round(2)},
+        {"train": TRAIN[["y"]]},
+        {"threshold": 0.3},
+    ],
 )
 def test_a_forest_on_its_own_training_file_is_never_the_headline(options):
     result = audit_table(TRAIN, model=fitted(RandomForestClassifier(20, random_state=0)), **options)

@@ -110,7 +110,7 @@ def roc(record: Record) -> Chart:
 def _depth_axis(event: Event) -> Axis:
     return Axis(
         "Rows reviewed, highest score first (log scale)",
-        max(event.gains[0].share, 1e-5),
+        min(max(event.gains[0].share, 1e-5), 0.1),
         1,
         percent=True,
         log=True,
