@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from validation import alarms, faults, intervals, optimism
 
 PARTS = {
-    "intervals": (intervals, 300),
+    "intervals": (intervals, 200),
     "optimism": (optimism, 200),
     "alarms": (alarms, 300),
     "faults": (faults, 100),

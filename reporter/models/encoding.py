@@ -89,12 +89,11 @@ class Binner(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.edges_ = []
         for column in inputs.to_numpy(float).T:
             ordered = np.sort(column[~np.isnan(column)])
-            distinct = np.unique(ordered)
-            gaps = np.arange(max(len(distinct) - 1, 0))
-            if len(distinct) > BINS:
-                quantiles = ordered[np.arange(1, BINS) * len(ordered) // BINS]
-                gaps = np.intersect1d(gaps, np.searchsorted(distinct, quantiles))
-            self.edges_.append((distinct[gaps] + distinct[gaps + 1]) / 2)
+            steps = np.flatnonzero(ordered[1:] > ordered[:-1])
+            if len(steps) >= BINS:
+                nearest = np.searchsorted(steps, np.arange(1, BINS) * len(ordered) // BINS)
+                steps = steps[np.unique(np.minimum(nearest, len(steps) - 1))]
+            self.edges_.append((ordered[steps] + ordered[steps + 1]) / 2)
         return self
 
     def transform(self, inputs: pd.DataFrame) -> Any:

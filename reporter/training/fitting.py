@@ -66,6 +66,8 @@ def prepare(
             finisher, finished, test = _fit_step(learner.finisher, train, test, labels[y])
     except Exception as error:  # a user's transformer may raise anything
         return _failure(error)
+    if isinstance(test, np.ndarray):  # trees predict row by row
+        test = np.ascontiguousarray(test)
     return Prepared(learner, labels, Rows(train, y, weight), finisher, finished, test)
 
 

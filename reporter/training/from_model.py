@@ -134,7 +134,7 @@ def score_with_model(
 
 
 def challenge_with_model(name: str, bound: BoundModel, scoring: Scoring) -> Answers:
-    """A rival on the same rows; beside cross-validated figures, it is refitted on the same folds if it can be."""
+    """A rival on the same rows. Beside cross-validated figures it is refitted too, if it can be."""
     answers = replace(own_answers(bound, scoring.dataset, None), name=name)
     if scoring.kind not in ("reference", "refitted") or scoring.study is None or bound.refit is None:
         return answers

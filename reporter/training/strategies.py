@@ -85,6 +85,7 @@ def _bagging(rows: Rows, sizes: Ints, rng: np.random.Generator) -> list[Rows]:
 def _synthetic(kind: str, rows: Rows, sizes: Ints, rng: np.random.Generator) -> list[Rows]:
     from imblearn import combine, over_sampling
 
+    from reporter.training.neighbours import LocalNeighbours
     from reporter.training.points import resample_points
 
     counts = np.bincount(rows.y, minlength=len(sizes))
@@ -94,7 +95,7 @@ def _synthetic(kind: str, rows: Rows, sizes: Ints, rng: np.random.Generator) -> 
         return [rows]
     neighbours = min(NEIGHBOURS, int(counts[list(growing)].min()) - 1)
     shared = {"sampling_strategy": growing, "random_state": int(rng.integers(2**31))}
-    smote = over_sampling.SMOTE(k_neighbors=neighbours, **shared)
+    smote = over_sampling.SMOTE(k_neighbors=LocalNeighbours(n_neighbors=neighbours + 1), **shared)
     sampler = {
         "smote": smote,
         "borderline-smote": over_sampling.BorderlineSMOTE(k_neighbors=neighbours, **shared),
