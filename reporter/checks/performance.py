@@ -34,7 +34,7 @@ def no_skill(figures: Figures, event: Event, triggers: Triggers) -> Verdict:
         return NO_MODEL
     if _reversed(figures, area):
         return not_applicable("reversed")
-    if min(event.rows, figures.data.deciding_events) < triggers.too_few_events:
+    if min(event.rows_scored, figures.data.deciding_events) < triggers.too_few_events:
         return not_assessed("few-events")
     return raised_if(area.low <= 0.5, measure=name, **area.model_dump())
 

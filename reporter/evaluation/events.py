@@ -12,12 +12,13 @@ from reporter.evaluation.metrics import WHY_UNDEFINED, Judged, confusion_of, met
 from reporter.evaluation.screening import screen_features
 from reporter.evaluation.tuning import Tuned, published
 from reporter.record.event import Event, Suggestion
+from reporter.stats.arrays import Rows
 from reporter.stats.bootstrap import spread
 from reporter.stats.decisions import Decisions, measures_of
 from reporter.stats.significance import normal_difference
 
 
-def describe_events(dataset: Dataset) -> list[Event]:
+def describe_events(dataset: Dataset, scored: Rows) -> list[Event]:
     """What can be said without a model."""
     target, screenings = dataset.target, screen_features(dataset)
     events = []
@@ -32,6 +33,7 @@ def describe_events(dataset: Dataset) -> list[Event]:
                 if len(outcome.classes) == 2 and len(target.events) == 1
                 else None,
                 rows=rows,
+                rows_scored=int(target.truth[index, scored].sum()),
                 rows_lost=dataset.events_lost[index],
                 assessable=rows >= FEWEST_EVENTS,
                 metrics=unmeasured(WHY_UNDEFINED, "no model could be tested"),

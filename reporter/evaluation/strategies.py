@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from reporter.evaluation.cases import Cases
-from reporter.evaluation.comparison import difference
 from reporter.evaluation.metrics import Judged, metric
-from reporter.evaluation.tuning import Tuned, class_thresholds, fold_merits, published, tune
-from reporter.record.study import RatioTried, Recommendation, Strategy
+from reporter.evaluation.tuning import Tuned, fold_merits, published, tune
+from reporter.record.study import RatioTried, Strategy
 from reporter.stats.arrays import Floats
 from reporter.stats.significance import corrected_t_test, holm
 from reporter.training.study import Failure, Run, Study
@@ -76,37 +75,4 @@ def strategy_row(name: str, tuning: Tuned, runs: Sequence[Run] = ()) -> Strategy
         if single and scored and tuning.default.scores.probability
         else None,
         training_rows=runs[tuning.best].training_rows.tolist() if runs else [],
-    )
-
-
-def recommend(row: Strategy, tuning: Tuned, labels: list[str], refitted: bool) -> Recommendation:
-    rule, judged = tuning.rules[tuning.best], tuning.default
-    cuts = {
-        label: published(choice.threshold, scored.ranking)
-        for label, choice, scored in zip(labels, rule.choices, judged.scored, strict=True)
-        if choice and scored
-    }
-    thresholds = {label: cut for label, (cut, _) in cuts.items()}
-    if judged.cases.exclusive and cuts:
-        thresholds = dict(
-            zip(labels, class_thresholds(rule, judged.scores.probability).tolist(), strict=True)
-        )
-    gain = None
-    if len(labels) > 1:
-        priced = judged.row_costs is not None
-        gain = (
-            difference(judged, tuning.tuned, "cost")
-            if priced
-            else difference(tuning.tuned, judged, "macro_f1")
-        )
-    return Recommendation(
-        gain=gain,
-        strategy=row.name,
-        ratio=row.ratio,
-        threshold=row.threshold,
-        flags=cuts[labels[0]][1] if len(labels) == 1 and cuts else "some",
-        thresholds=thresholds,
-        confusion=row.confusion,
-        metrics=row.metrics,
-        refitted=refitted,
     )

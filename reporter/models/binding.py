@@ -29,7 +29,6 @@ class BoundModel:
     orders: tuple[tuple[int, ...], ...] = ()  # for each outcome, the place of each class among the model's
     assumed_classes: bool = False
     threshold: float | None = None  # the cut on the event's score that its decisions amount to
-    threshold_saved: bool = False
     refit: Refit | None = None
 
     @property
@@ -110,13 +109,12 @@ def bind(
             for own, prediction, order in zip(labels, sample, orders, strict=True)
         }
         refit = plan_refit(bound.model, labels)
-    threshold, saved = rules.pop() if len(rules) == 1 else (None, False)
+    threshold = rules.pop() if len(rules) == 1 else None
     return replace(
         bound,
         orders=tuple(map(tuple, orders)),
         assumed_classes=any(assumed),
         threshold=threshold,
-        threshold_saved=saved,
         refit=refit,
     )
 

@@ -173,6 +173,7 @@ class Event(Result):
     column: str
     other_label: str | None
     rows: int
+    rows_scored: int
     rows_lost: int  # left out for a missing value
     assessable: bool
     no_skill: dict[str, float] = {}

@@ -9,6 +9,7 @@ ThresholdSource = Literal[
     "assumed", "declared", "model", "decisions", "tuned", "event-rate", "largest-score", "event"
 ]
 Independence = Literal["out-of-fold", "held-out", "training-file", "overlap", "unknown"]
+ScoreKind = Literal["probabilities", "ranks", "two-values", "none"]
 Measure = Literal["cost", "precision_at_k", "average_precision", "f1"]
 Remark = Literal[
     "by-position", "assumed-classes", "confidence-converted", "not-refittable", "refit-failed",
@@ -26,7 +27,7 @@ class Subject(Part):
     kind: Kind
     name: str
     scored: bool
-    scores: Literal["probabilities", "ranks", "two-values", "none"]
+    scores: ScoreKind
     threshold_source: ThresholdSource
     independence: Independence
     remarks: list[Remark]

@@ -66,9 +66,8 @@ def prepare(
             finisher, finished, test = _fit_step(learner.finisher, train, test, labels[y])
     except Exception as error:  # a user's transformer may raise anything
         return _failure(error)
-    if isinstance(test, np.ndarray):  # trees predict row by row
-        test = np.ascontiguousarray(test)
-    return Prepared(learner, labels, Rows(train, y, weight), finisher, finished, test)
+    by_row = np.ascontiguousarray(test) if isinstance(test, np.ndarray) else test  # as trees predict
+    return Prepared(learner, labels, Rows(train, y, weight), finisher, finished, by_row)
 
 
 def _fit_step(step: Any, train: Any, test: Any, y: Any) -> tuple[Any, Any, Any]:

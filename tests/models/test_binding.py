@@ -42,7 +42,7 @@ def test_columns_go_by_name_whatever_their_order_case_and_company(loans, numbers
     assert_same(prediction, model, numbers)
     assert bound.features == ("debt ratio", "Age")
     assert (bound.by_position, bound.assumed_classes) == (False, False)
-    assert (bound.threshold, bound.threshold_saved) == (0.5, False)
+    assert bound.threshold == 0.5
 
 
 def test_a_missing_column_is_named_in_either_file(loans, numbers, run, as_table):
@@ -182,7 +182,6 @@ def test_a_fixed_threshold_is_stated_for_the_event(model, expected, loans, numbe
     bound, _, prediction = run(model.fit(numbers, loans["bad"].map(NAMED)), loans, ("ok", "fraud"))
     np.testing.assert_array_equal(prediction.decisions == 1, model.predict(numbers) == "fraud")
     assert bound.threshold == pytest.approx(expected)
-    assert bound.threshold_saved
 
 
 @pytest.mark.parametrize("positive", ["fraud", "ok"])

@@ -145,7 +145,7 @@ def test_catboost_with_a_threshold_of_its_own(loans, numbers, run, retrain):
     model.set_probability_threshold(0.3)
     bound, inputs, prediction = run(model, loans)
     assert_same(prediction, model, numbers)
-    assert (bound.threshold, bound.threshold_saved) == (0.3, True)
+    assert bound.threshold == 0.3
     assert_same(retrain(bound.refit.submitted, inputs, loans["bad"]), model, numbers)
 
 
