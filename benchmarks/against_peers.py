@@ -55,7 +55,7 @@ def default_audit() -> None:
         )
         ours = timed(*AUDIT, "audit", data, "--model", "boosting", "--ratios", "1")
         theirs = timed(sys.executable, PEERS / "imblearn_script.py", data, "same-fits")
-        print(f"  the same 25 fits: {ours}; script {theirs} ({theirs.seconds / ours.seconds:.2f} times ours)")
+        print(f"  the same 30 fits: {ours}; script {theirs} ({theirs.seconds / ours.seconds:.2f} times ours)")
 
 
 def own_model() -> None:

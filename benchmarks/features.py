@@ -5,8 +5,11 @@
 The API's time is that of `reporter.audit` in a process that has its imports, and writes nothing.
 """
 
+import os
 import sys
 import time
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -88,6 +91,24 @@ WRITERS = {
     "xlsx": lambda frame, path: frame.to_excel(path, index=False),
 }
 
+# Public files in the folder that IMBREPORT_TEST_DATA names; docs/validation.md credits them.
+EMOTIONS = [
+    "amazed-suprised",
+    "happy-pleased",
+    "relaxing-calm",
+    "quiet-still",
+    "sad-lonely",
+    "angry-aggresive",
+]
+PUBLIC = {
+    "ecoli.csv": [],
+    "winequality-white.csv": [],
+    "hpc_cv.csv": ["--target=obs", *(f"--score={name}" for name in ("VF", "F", "M", "L"))],
+    "emotions.arff": [f"--target={label}" for label in EMOTIONS],
+    "spam.csv": ["--encoding=cp1252"],
+    "forestfires.csv": ["--target=area", "--event=>= 50"],
+}
+
 
 def both_ways(path, options):
     words = []
@@ -104,33 +125,45 @@ def both_ways(path, options):
     return f"command {command}; API {time.perf_counter() - start:.2f} s"
 
 
-def main(names):
-    reporter.audit(features(1000, rate=0.2), target="y", jobs=1)
-    for name in names or [*CASES, "readers", "records"]:
-        if name in CASES:
-            make, options, sizes = CASES[name]
-            for size in sizes:
-                print(f"{name}, {size:,}: {both_ways(saved('feature.csv', make(size)), options)}", flush=True)
-        elif name == "readers":
-            for suffix, write in WRITERS.items():
-                rows = 10**5 if suffix == "xlsx" else 10**6
-                write(scores(rows), WORK / f"feature.{suffix}")
-                print(f"{suffix}, {rows:,}: {both_ways(WORK / f'feature.{suffix}', SCORED)}", flush=True)
-        else:
-            data = saved("feature.csv", scores(10**6))
-            both_ways(data, SCORED)
-            for words in (
-                ["render", "feature-audit", "--format=html"],
-                ["render", "feature-audit"],
-                ["verify", "feature-audit/report.pdf", "--data", data],
-                ["verify", "feature-audit", "--data", data, "--rerun"],
-                ["diff", "feature-audit", "feature-audit"],
-            ):
-                print(
-                    f"{' '.join(word for word in words if isinstance(word, str))}: {timed(*AUDIT, *words)}",
-                    flush=True,
-                )
+def feature(name):
+    make, options, sizes = CASES[name]
+    for size in sizes:
+        yield f"{name}, {size:,}", both_ways(saved("feature.csv", make(size)), options)
+
+
+def readers():
+    for suffix, write in WRITERS.items():
+        rows, path = 10**5 if suffix == "xlsx" else 10**6, WORK / f"feature.{suffix}"
+        write(scores(rows), path)
+        yield f"{suffix}, {rows:,}", both_ways(path, SCORED)
+
+
+def records():
+    data = saved("feature.csv", scores(10**6))
+    both_ways(data, SCORED)
+    for name, words in {
+        "render to HTML": ["render", "feature-audit", "--format=html"],
+        "render with PDF": ["render", "feature-audit"],
+        "verify": ["verify", "feature-audit/report.pdf", "--data", data],
+        "verify --rerun": ["verify", "feature-audit", "--data", data, "--rerun"],
+        "diff": ["diff", "feature-audit", "feature-audit"],
+    }.items():
+        yield name, timed(*AUDIT, *words)
+
+
+def public():
+    folder = os.environ.get("IMBREPORT_TEST_DATA")
+    for name, options in PUBLIC.items() if folder else ():
+        yield name, timed(*AUDIT, "audit", Path(folder, name).resolve(), *options)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    parts = {name: partial(feature, name) for name in CASES} | {
+        "readers": readers,
+        "records": records,
+        "public": public,
+    }
+    reporter.audit(features(1000, rate=0.2), target="y", jobs=1)  # so that no import is timed
+    for part in sys.argv[1:] or parts:
+        for name, result in parts[part]():
+            print(f"{name}: {result}", flush=True)

@@ -21,8 +21,11 @@ y = X.pop("y")
 same_fits = sys.argv[2:] == ["same-fits"]
 models = [LogisticRegression(max_iter=1000), HistGradientBoostingClassifier(random_state=0)]
 if same_fits:
-    small = {"max_leaf_nodes": 8, "l2_regularization": 1.0, "max_features": 0.5, "early_stopping": False}
-    models = [models[1].set_params(**small)]
+    shared = {"max_features": 0.5, "early_stopping": False, "random_state": 0}
+    models = [
+        HistGradientBoostingClassifier(max_leaf_nodes=8, l2_regularization=1.0, **shared),
+        HistGradientBoostingClassifier(max_iter=60, learning_rate=0.15, l2_regularization=0.01, **shared),
+    ]
 
 plain = []
 for model in models:
@@ -35,6 +38,8 @@ for model in models:
     }
     if not same_fits:
         steps["threshold"] = [TunedThresholdClassifierCV(model, scoring="f1")]
+    elif model is models[0]:  # the audit tries small trees, and on this data goes on with large ones
+        steps = {"none": [model]}
     for name, own in steps.items():
         found = cross_validate(
             make_pipeline(StandardScaler(), *own),
