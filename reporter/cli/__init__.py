@@ -8,7 +8,7 @@ import sys
 import typer
 
 from reporter.cli import audit, records
-from reporter.cli.console import complain
+from reporter.cli.console import complain, stop, stop_again
 from reporter.errors import InputError, MachineError
 
 app = typer.Typer(
@@ -41,17 +41,12 @@ def _options(
     pass
 
 
-def _stop(number: int, frame: object) -> None:
-    """Unwind on a signal, so that workers end and scratch files go."""
-    complain("Stopped.")
-    raise SystemExit(128 + number)
-
-
 def run(arguments: list[str]) -> None:
     """Run a command. It ends in `SystemExit`, with one message rather than a traceback."""
     try:
         app(arguments, prog_name="imbreport")
     except Exception as error:
+        stop_again()
         if os.environ.get("IMBREPORT_DEBUG"):
             raise
         if isinstance(error, InputError | MachineError):
@@ -71,8 +66,8 @@ def run(arguments: list[str]) -> None:
 def main() -> None:
     # Imports and page layout make millions of lasting objects, which the collector would keep rescanning.
     gc.set_threshold(200_000)
-    signal.signal(signal.SIGINT, _stop)
-    signal.signal(signal.SIGTERM, _stop)
+    signal.signal(signal.SIGINT, stop)
+    signal.signal(signal.SIGTERM, stop)
     try:
         run(sys.argv[1:])
     finally:

@@ -234,7 +234,7 @@ def _as_words(name: str, spellings: Spellings, gaps: Mask) -> Column:
         if len(firsts) < len(words):
             words, codes, conventions = (
                 words.take(firsts),
-                np.append(merged, -1)[codes],
+                np.append(merged, [-1])[codes],
                 ("spellings-merged",),
             )
     values = pd.Categorical.from_codes(codes, pd.Index(words, dtype="str")).take(spellings.codes)

@@ -92,7 +92,7 @@ def _compact_dates(numbers: NDArray[np.float64]) -> NDArray[np.datetime64] | Non
     dates = pd.to_datetime(distinct.astype(np.int64).astype(str), format="%Y%m%d", errors="coerce")
     if dates.hasnans or len(dates) < 2:
         return None
-    return np.append(dates.as_unit("us").to_numpy(), np.datetime64("NaT"))[codes]
+    return np.append(dates.as_unit("us").to_numpy(), np.datetime64("NaT", "us"))[codes]
 
 
 def _order_shown(cells: pa.Array) -> DateOrder | None:

@@ -40,7 +40,7 @@ def read_labels(column: Column) -> Labels:
     merged, kept = pd.factorize(keys.to_pandas())
     if len(kept) < len(names):
         names = names.take(np.unique(merged, return_index=True)[1])
-        codes = np.append(merged, -1)[codes]
+        codes = np.append(merged, [-1])[codes]
     return Labels(tuple(names.to_pylist()), codes)
 
 
