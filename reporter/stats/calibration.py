@@ -81,8 +81,9 @@ def slope_estimate(sample: Sample, points: Points) -> Estimate | None:
     inverse = np.linalg.pinv((design.T * (weight * fitted * (1 - fitted))) @ design)
     # The sandwich if the line is right; with unequal rows, the bootstrap's where that is wider.
     leverage = design @ inverse[1]
-    squares = weight if sample.weight is None else tally(points.of_row, sample.weight**2, len(weight))
-    se = math.sqrt(squares @ (leverage**2 * fitted * (1 - fitted)))
+    of_event, of_other = (sample.typical_weight(rows) for rows in (sample.y_true, ~sample.y_true))
+    variance = fitted * (1 - fitted) * (of_event * (1 - fitted) + of_other * fitted)
+    se = math.sqrt(weight @ (leverage**2 * variance))
     if not sample.plain:
         influence = leverage * (points.y - fitted)
         se = max(se, spread(sample.bootstrap.total(sample.weighted(influence[points.of_row]))))

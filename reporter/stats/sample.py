@@ -53,6 +53,9 @@ class Sample:
     def mean_draws(self, values: Floats | Bools) -> Floats:
         return ratio(self.bootstrap.total(self.weighted(values)), self._total_draws)
 
+    def typical_weight(self, rows: Bools) -> float:
+        return 1.0 if self.weight is None else float(self.weight[rows].sum() / self.effective(rows))
+
     def effective(self, rows: Bools, by_cluster: bool = False) -> float:
         """Kish's count of equal rows, or equal clusters, that these rows are worth."""
         if self.plain:
