@@ -21,6 +21,7 @@ Task = Callable[[Any], Any]  # given the data that all tasks share
 Runner = Callable[[Any, Sequence[Task], Callable[[], None]], list[Any]]
 MOST_JOBS = 16  # by default: an audit has too few fits to repay starting more
 IDLE_SECONDS = 30  # after which a worker ends, even if its parent was killed
+FEEDER = "imbreport-feeder"
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -58,11 +59,16 @@ def open_workers(settings: Settings, progress: Progress) -> Iterator[Workers]:
 
         # This process is one of the jobs: it has everything loaded already.
         extra = (settings.jobs if settings.jobs > 0 else min(loky.cpu_count(), MOST_JOBS)) - 1
+        earlier = set(threading.enumerate())
         executor = loky.ProcessPoolExecutor(max(extra, 1), timeout=IDLE_SECONDS, env=ONE_THREAD)
         try:
             yield Workers(_Pool(executor, [executor.submit(_warm_up) for _ in range(extra)]).run, progress)
         finally:
             executor.shutdown(kill_workers=True)
+            # These release the pool's semaphores as they end, and must not be cut off by the exit.
+            for thread in set(threading.enumerate()) - earlier:
+                if thread.name in (FEEDER, "QueueFeederThread"):
+                    thread.join(timeout=1)
 
 
 @dataclass(frozen=True)
@@ -102,7 +108,7 @@ class _Pool:
 
         with self._shared(data) as path:
             for started, lock in zip(self.starting, busy, strict=True):
-                threading.Thread(target=feed, args=(started, lock, path), daemon=True).start()
+                threading.Thread(target=feed, name=FEEDER, args=(started, lock, path), daemon=True).start()
             work(lambda task: task(data))
             for lock in busy:  # held for good, so that a worker that starts late takes nothing
                 lock.acquire()
