@@ -16,18 +16,18 @@ TREES = {
 }
 
 
-def reference_learners(name: str | None, frame: pd.DataFrame, seed: int) -> list[Learner]:
-    """The model asked for, or those to choose between, the simplest first."""
+def reference_learners(name: str | None, frame: pd.DataFrame, rarest: float, seed: int) -> list[Learner]:
+    """The model asked for, or those to choose between, simplest first. `rarest` is a class's share."""
     texts = encoding.text_columns(frame)
     only_text = len(texts) == frame.shape[1]
     if name == "boosting" and only_text:
         raise InputError("Boosting cannot use free text, which is all this file has. Use --model logistic.")
     names = [name] if name else ["logistic"] if only_text else ["logistic", "boosting"]
     names += ["deep-boosting"] if "boosting" in names else []
-    return [_learner(name, frame, seed) for name in names]
+    return [_learner(name, frame, rarest, seed) for name in names]
 
 
-def _learner(name: str, frame: pd.DataFrame, seed: int) -> Learner:
+def _learner(name: str, frame: pd.DataFrame, rarest: float, seed: int) -> Learner:
     encoder = encoding.rate_encoder(frame, seed)
     if name in TREES:
         # Early stopping stays off, since its split would be drawn after resampling.
@@ -41,7 +41,9 @@ def _learner(name: str, frame: pd.DataFrame, seed: int) -> Learner:
     if encoding.text_columns(frame):
         encoder, finisher = encoding.with_text(make_pipeline(encoder, finisher), frame), None
     if name == "logistic":
-        classifier = LogisticRegression(max_iter=1000)
+        # The solver stops when mean risk is within `tol` of the event rate. At 1 event in 10,000,
+        # the default would let it predict twice too many.
+        classifier = LogisticRegression(max_iter=1000, tol=min(rarest / 1000, 1e-4))
     else:
         classifier = RandomForestClassifier(random_state=seed)
     return Learner(

@@ -37,7 +37,9 @@ def score_with_reference(dataset: Dataset, settings: Settings, workers: Workers)
         return Scoring(dataset, "reference", untrained, "out-of-fold", None)
 
     inputs = feature_frame(dataset.features).iloc[dataset.rows]
-    learners = reference_learners(settings.reference_model, inputs, settings.seed)
+    shares = np.average(dataset.target.truth, axis=1, weights=dataset.weight)
+    rarest = float(np.minimum(shares, 1 - shares).min())
+    learners = reference_learners(settings.reference_model, inputs, rarest, settings.seed)
     study = Study(dataset, folds, settings, workers)
     results = cross_validate(study, learners, inputs, [Variant(NONE)])
     runs = {learner: run for learner, run in zip(learners, results, strict=True) if isinstance(run, Run)}

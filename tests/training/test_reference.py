@@ -9,6 +9,7 @@ from sklearn.preprocessing import StandardScaler
 import reporter
 from tests.samples import audit_table, figures, table, value
 from tests.training.test_folds import folds_of
+from validation.worlds import FEATURES, World
 
 
 def test_scores_are_those_of_scikit_learn_on_the_same_folds(tmp_path):
@@ -20,6 +21,13 @@ def test_scores_are_those_of_scikit_learn_on_the_same_folds(tmp_path):
     )
     expected = cross_val_predict(model, frame[["a", "b", "c"]], frame.y, cv=split, method="predict_proba")
     assert pd.read_csv(tmp_path / "scores.csv").score.to_numpy() == pytest.approx(expected[:, 1], abs=1e-9)
+
+
+def test_logistic_regression_converges_on_very_rare_events():
+    """At its optimum, a logistic model with an intercept expects as many events as there are."""
+    frame = World(40, 0.0002).draw(np.random.default_rng(0))[[*FEATURES, "y"]]
+    result = reporter.audit(frame, target="y", model="logistic", strategies="none", repeats=1, jobs=1)
+    assert result.record.events[0].calibration.raw.observed_over_expected.value == pytest.approx(1, abs=0.02)
 
 
 def test_boosting_is_chosen_only_where_a_line_will_not_do():
