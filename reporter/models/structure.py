@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import StackingClassifier, StackingRegressor, VotingClassifier, VotingRegressor
@@ -77,3 +78,22 @@ def parts(value: Any) -> Iterator[Any]:
     elif is_estimator(value):
         yield value
         yield from parts(value.get_params(deep=False))
+
+
+def objects_in(model: Any) -> Iterator[Any]:
+    """Every object with attributes that the model holds, at any depth, and itself."""
+    waiting, seen = [model], set()
+    while waiting:
+        value = waiting.pop()
+        if id(value) in seen or isinstance(value, type):
+            continue
+        seen.add(id(value))
+        if isinstance(value, dict):
+            waiting.extend(value.values())
+        elif isinstance(value, list | tuple):
+            waiting.extend(value)
+        elif isinstance(value, np.ndarray):
+            waiting.extend(value.flat if value.dtype == object else ())
+        elif hasattr(value, "__dict__"):
+            yield value
+            waiting.extend(vars(value).values())

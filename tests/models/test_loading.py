@@ -14,10 +14,13 @@ import skops.io
 from imblearn.over_sampling import SMOTE
 from imblearn.pipeline import make_pipeline
 from scipy.stats import loguniform
+from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.cluster import KMeans
+from sklearn.cross_decomposition import PLSRegression
 from sklearn.datasets import fetch_file
 from sklearn.ensemble import (
+    AdaBoostClassifier,
     GradientBoostingClassifier,
     HistGradientBoostingClassifier,
     RandomForestClassifier,
@@ -225,6 +228,34 @@ def old_version(monkeypatch):
 def test_another_version_that_loads_is_recorded(dumps, old_version, logistic, tmp_path):
     (tmp_path / "model").write_bytes(old_version(dumps, logistic))
     assert load_model(tmp_path / "model", accept).saved_with == ("scikit-learn", "1.2.2", sklearn.__version__)
+
+
+@pytest.mark.parametrize("dumps", [pickle.dumps, skops.io.dumps])
+@pytest.mark.parametrize(
+    ("model", "classes", "old_settings", "refused"),
+    [
+        (CalibratedClassifierCV(RandomForestClassifier(2)), 2, {}, "DecisionTreeClassifier"),
+        (AdaBoostClassifier(LogisticRegression(), n_estimators=2), 2, {"algorithm": "SAMME.R"}, "AdaBoost"),
+        (AdaBoostClassifier(LogisticRegression(), n_estimators=2), 2, {"algorithm": "SAMME"}, None),
+        (PLSRegression(), 2, {}, "PLSRegression"),
+        (LogisticRegression(), 3, {"solver": "liblinear"}, "LogisticRegression"),
+        (LogisticRegression(), 2, {"solver": "liblinear"}, None),
+        (LogisticRegression(), 2, {"multi_class": "multinomial"}, "LogisticRegression"),
+        (LogisticRegression(), 3, {"multi_class": "multinomial"}, None),
+    ],
+)
+def test_an_old_model_that_would_now_predict_differently_is_refused(
+    model, classes, old_settings, refused, dumps, old_version, tmp_path
+):
+    y = np.arange(60) % classes
+    model = clone(model).fit(np.random.default_rng(0).normal(size=(60, 2)) + y[:, None], y)
+    vars(model).update(old_settings)
+    (tmp_path / "model").write_bytes(old_version(dumps, model))
+    if refused:
+        with pytest.raises(InputError, match=rf"1\.2\.2.*{refused}.*different predictions.*--score"):
+            load_model(tmp_path / "model", accept)
+    else:
+        assert load_model(tmp_path / "model", accept).saved_with[1] == "1.2.2"
 
 
 def test_another_version_that_does_not_load_names_both(old_version, logistic, tmp_path):

@@ -15,6 +15,7 @@ from reporter.errors import InputError
 from reporter.models.estimators import from_object
 from reporter.models.fitted import WAY_ROUND, FittedModel, cause
 from reporter.models.loaders.loader import INSTALLS, damaged, not_installed
+from reporter.models.loaders.old_releases import misread_part
 
 _SAVED_VERSION = re.compile(rb"_sklearn_version.{0,200}?(\d+\.\d+(?:\.\d+(?:rc\d+)?|\.dev\d)?)", re.DOTALL)
 _MISSING_NAME = re.compile(
@@ -35,7 +36,14 @@ def restore(path: Path, format: str, build: Callable[[], Any], plain: Callable[[
         except Exception as error:
             raise _explain(error, path, format, _warned_version(caught) or _written_version(plain)) from error
     saved = _warned_version(caught)
-    return replace(model, saved_with=("scikit-learn", saved, sklearn.__version__)) if saved else model
+    if not saved:
+        return model
+    if part := misread_part(model.estimator, saved):
+        raise InputError(
+            f"{path.name} was saved by scikit-learn {saved}, and in {sklearn.__version__} its {part} would "
+            f"give different predictions. Train it again with {sklearn.__version__}, or {WAY_ROUND}."
+        )
+    return replace(model, saved_with=("scikit-learn", saved, sklearn.__version__))
 
 
 def _warned_version(caught: list[warnings.WarningMessage]) -> str | None:

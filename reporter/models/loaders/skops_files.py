@@ -5,7 +5,6 @@ import inspect
 import io
 import re
 import zipfile
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ import numpy as np
 from reporter.models.fitted import FittedModel
 from reporter.models.loaders.loader import Loader, ModelFile, Trust, demand_trust
 from reporter.models.loaders.python_objects import restore
+from reporter.models.structure import objects_in
 
 # A library's name is not enough to go by: scikit-learn can download files, numpy and pandas can unpickle,
 # and a scipy distribution executes a string of its state. So the parts that models are made of are listed.
@@ -88,7 +88,7 @@ def _is_known(name: str) -> bool:
 
 def _check_trees(model: Any) -> None:
     """scikit-learn follows a tree's indices unchecked, so a wrong one would crash or hang the process."""
-    for owner in _objects(model, set()):
+    for owner in objects_in(model):
         if (tree := getattr(owner, "__dict__", {}).get("tree_")) is not None:
             if hasattr(tree, "children_left"):
                 leaf = tree.children_left == -1
@@ -96,7 +96,7 @@ def _check_trees(model: Any) -> None:
                     leaf, tree.children_left, tree.children_right, tree.feature, owner.n_features_in_
                 )
         elif type(owner).__name__.startswith("HistGradientBoosting") and hasattr(owner, "n_features_in_"):
-            for nodes in (p.nodes for p in _objects(owner, set()) if type(p).__name__ == "TreePredictor"):
+            for nodes in (p.nodes for p in objects_in(owner) if type(p).__name__ == "TreePredictor"):
                 leaf = nodes["is_leaf"] != 0
                 _check_nodes(leaf, nodes["left"], nodes["right"], nodes["feature_idx"], owner.n_features_in_)
 
@@ -107,24 +107,6 @@ def _check_nodes(leaf: Any, left: Any, right: Any, feature: Any, features: int) 
     linked = len(leaf) > 0 and ((children > splits) & (children < len(leaf))).all()
     if not (linked and ((used >= 0) & (used < features)).all()):
         raise ValueError("a tree points outside itself")
-
-
-def _objects(value: Any, seen: set[int]) -> Iterator[Any]:
-    if id(value) in seen or isinstance(value, type):
-        return
-    seen.add(id(value))
-    inside: Any = ()
-    if isinstance(value, dict):
-        inside = value.values()
-    elif isinstance(value, list | tuple):
-        inside = value
-    elif isinstance(value, np.ndarray):
-        inside = value.flat if value.dtype == object else ()
-    elif hasattr(value, "__dict__"):
-        yield value
-        inside = vars(value).values()
-    for item in inside:
-        yield from _objects(item, seen)
 
 
 LOADER = Loader("a skops file", _recognises, _load)
