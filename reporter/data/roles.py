@@ -1,6 +1,7 @@
 """What each column is for."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -84,16 +85,25 @@ def settle_target(
     if settings.event is not None:
         raise InputError("--event needs --target: which numeric column is it about?")
     roles = assign_roles(table, settings)
-    inputs = [column.name for name in features if (column := table.get(name))]
+    inputs = {column.name for name in features if (column := table.get(name))}
     try:
-        name = guess_target(
-            table, {*roles.of, *inputs, *(column.name for column in roles.named["--by"])}
-        ).name
+        name = _guess(table, {*roles.of, *(column.name for column in roles.named["--by"])}, inputs)
     except AmbiguousTarget as doubt:
         if ask is None:
             raise
         name = ask(doubt)
     return settings.model_copy(update={"target": (name,)})
+
+
+def _guess(table: Table, taken: set[str], inputs: set[str]) -> str:
+    """A model's inputs are not its target, but setting them aside can leave a mere feature at an end."""
+    try:
+        return guess_target(table, taken | inputs).name
+    except AmbiguousTarget:
+        with suppress(AmbiguousTarget):
+            if inputs and (name := guess_target(table, taken).name) not in inputs:
+                return name
+        raise
 
 
 def why_no_feature(column: Column) -> Role | None:

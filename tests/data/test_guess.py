@@ -7,7 +7,9 @@ import pytest
 from reporter.data.guess import AmbiguousTarget, guess_target
 from reporter.data.labels import choose_event, read_labels
 from reporter.data.reading import ReadOptions, read_table
+from reporter.data.roles import settle_target
 from reporter.errors import InputError
+from reporter.settings import Settings
 
 
 def table_of(layout):
@@ -134,3 +136,10 @@ def test_public_multiclass_targets(public_data, file, target, classes):
 def test_public_files_without_one_clear_target(public_data, file):
     with pytest.raises(AmbiguousTarget):
         guess_target(read_table(public_data / file), ())
+
+
+def test_a_models_inputs_are_never_the_target_and_cast_no_new_doubt():
+    table = table_of("default:2 student:2 balance")
+    assert settle_target(table, Settings(), ["balance"], None).target == ("default",)
+    with pytest.raises(AmbiguousTarget):
+        settle_target(table_of("a:2 b:2 churn:2"), Settings(), ["churn"], None)
