@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from validation import alarms, faults, intervals, optimism
 
 PARTS = {
-    "intervals": (intervals, 200),
+    "intervals": (intervals, 400),
     "optimism": (optimism, 200),
     "alarms": (alarms, 300),
     "faults": (faults, 100),

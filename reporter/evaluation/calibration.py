@@ -5,16 +5,15 @@ from scipy.special import expit
 
 from reporter.evaluation.metrics import metric
 from reporter.record.event import Bin, Calibration, Reliability
-from reporter.stats.arrays import Floats, ratio
-from reporter.stats.bootstrap import percentile_interval
+from reporter.stats.arrays import Floats
 from reporter.stats.calibration import (
     Points,
+    brier_skill,
     fit_line,
     gather,
     observed_over_expected,
     reliability,
     slope_estimate,
-    squared_errors,
 )
 from reporter.stats.sample import Sample
 from reporter.training.folds import Folds
@@ -44,16 +43,11 @@ def _recalibrated(sample: Sample, probability: Floats, points: Points, folds: Fo
 
 
 def _reliability(sample: Sample, probability: Floats, points: Points) -> Reliability:
-    y, errors = sample.y_true, squared_errors(sample, probability)
-    share, shares = sample.mean(y), sample.mean_draws(y)
-    skill = 1 - sample.mean(errors) / (share * (1 - share))
-    draws = 1 - ratio(sample.mean_draws(errors), shares * (1 - shares))
-    del errors
     return Reliability(
         mean_score=sample.mean(probability),
         observed_over_expected=metric(observed_over_expected(sample, probability), "every score is zero"),
         slope=metric(slope_estimate(sample, points), "the classes' scores do not overlap"),
-        brier_skill=metric(percentile_interval(skill, draws, sample.z)),
+        brier_skill=metric(brier_skill(sample, probability)),
         bins=[
             Bin(score=score, observed=metric(observed))
             for score, observed in reliability(sample, probability)

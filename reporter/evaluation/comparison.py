@@ -1,11 +1,12 @@
 """Paired differences between two models on the same rows."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
-from reporter.evaluation.metrics import Judged, metric
-from reporter.evaluation.top_k import precision_draws
+from reporter.evaluation.metrics import NEED_SCORES, Judged, metric
+from reporter.evaluation.top_k import places, precision_draws
 from reporter.record.measures import Metric, Metrics
 from reporter.stats.arrays import Estimate
 from reporter.stats.bootstrap import spread
@@ -38,13 +39,27 @@ def difference(a: Judged, b: Judged, name: str) -> Metric:
         draws = precision_draws(a.cases, scored[0]) - precision_draws(a.cases, scored[1])
     else:
         draws = a.draws(name) - b.draws(name)
-    estimate = normal_difference(value, spread(draws), sample.z)
+    estimate = normal_difference(value, math.hypot(spread(draws), _unseen(b, name)), sample.z)
     rows = {"accuracy": slice(None), "recall": sample.y_true, "specificity": ~sample.y_true}.get(name)
     if textbook and rows is not None:
         right = [(judged.scores.flagged[0] == sample.y_true)[rows] for judged in (a, b)]
         only = np.count_nonzero(right[0] & ~right[1]), np.count_nonzero(right[1] & ~right[0])
         estimate = estimate._replace(p_value=mcnemar(int(only[0]), int(only[1])))
     return metric(estimate)
+
+
+def _unseen(judged: Judged, name: str) -> float:
+    """The spread from half a row of disagreement each way (Agresti and Min 2005).
+
+    Two models that agree on all of a few events would otherwise seem certain to be equal.
+    """
+    cases, first = judged.cases, judged.scored[0]
+    if name == "precision_at_k" and first:
+        return first.sample.typical_weight(first.sample.y_true) / places(cases, first.ranking)
+    if name in NEED_SCORES or (name == "cost" and cases.cost_matrix is not None):
+        return 0.0
+    each = [decisions.one_row(name.removeprefix("macro_")) for decisions in judged.decisions]
+    return math.hypot(*each) / (1 if name == "cost" else len(each))
 
 
 def unpaired_difference(a: Metric, b: Metric) -> Metric | None:

@@ -23,7 +23,7 @@ from reporter.stats.decisions import (
     decision_estimates,
     measures_of,
 )
-from reporter.stats.discrimination import Scored, auc_estimate, average_precision_estimate
+from reporter.stats.discrimination import Scored, auc_estimate, average_precision_estimate, macro_estimate
 from reporter.stats.ranking import average_precision, roc_auc
 from reporter.stats.sample import Sample
 from reporter.training.scores import Scores
@@ -202,11 +202,10 @@ def _overall(judged: Judged) -> Metrics:
         found[f"macro_{name}"] = percentile_interval(
             float(np.nan_to_num(values[name]).mean()), draws[name].mean(axis=0), z
         )
-    rankings = [scored.ranking for scored in judged.scored if scored and scored.has_both_classes]
+    ranked = [scored for scored in judged.scored if scored and scored.has_both_classes]
     metrics = {name: metric(estimate) for name, estimate in found.items()}
     for name, area in (("average_precision", average_precision), ("roc_auc", roc_auc)):
-        value = float(np.mean([area(ranking) for ranking in rankings])) if rankings else None
-        estimate = None if value is None else percentile_interval(value, judged.draws(name), z)
+        estimate = macro_estimate(ranked, area, judged.draws(name)) if ranked else None
         metrics[name] = metric(estimate, "there are decisions but no scores")
     if judged.row_costs is None:
         return metrics | named({"cost": None, "baseline_cost": None})

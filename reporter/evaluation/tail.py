@@ -1,12 +1,14 @@
 """A numeric prediction's errors, overall and among the extremes."""
 
+import math
+
 import numpy as np
 
 from reporter.data.events import Quantity
 from reporter.evaluation.metrics import metric
 from reporter.record.study import Tail
 from reporter.stats.arrays import Estimate, Floats, ratio
-from reporter.stats.bootstrap import percentile_interval, spread
+from reporter.stats.bootstrap import skewed_mean, spread
 from reporter.stats.sample import Sample
 from reporter.stats.significance import normal_difference
 
@@ -21,25 +23,22 @@ def relevance(quantity: Quantity, values: Floats) -> Floats:
 
 
 def evaluate_tail(sample: Sample, quantity: Quantity, values: Floats, predicted: Floats) -> Tail:
-    weight = relevance(quantity, values)
-    model, mean = (_errors(sample, guess - values, weight) for guess in (predicted, sample.mean(values)))
-    gain: Estimate = normal_difference(
-        mean["rmse"][0] - model["rmse"][0], spread(mean["rmse"][1] - model["rmse"][1]), sample.z
-    )
+    relevant, errors = relevance(quantity, values), (predicted - values, sample.mean(values) - values)
+    model, mean = (_measures(sample, each, relevant) for each in errors)
+    draws = [np.sqrt(sample.mean_draws(each**2)) for each in errors]
+    gain = normal_difference(mean["rmse"].value - model["rmse"].value, spread(draws[1] - draws[0]), sample.z)
     return Tail(
-        metrics={name: metric(percentile_interval(*model[name], sample.z)) for name in TAIL_METRICS},
-        baseline={name: mean[name][0] for name in TAIL_METRICS},
+        metrics={name: metric(model[name]) for name in TAIL_METRICS},
+        baseline={name: mean[name].value for name in TAIL_METRICS},
         rmse_gain=metric(gain),
     )
 
 
-def _errors(sample: Sample, errors: Floats, relevant: Floats) -> dict[str, tuple[float, Floats]]:
-    """Each measure, and its bootstrap draws."""
+def _measures(sample: Sample, errors: Floats, relevant: Floats) -> dict[str, Estimate]:
     found = {}
     for prefix, rows in (("", slice(None)), ("tail_", sample.y_true)):
         part, own = sample.take(rows), errors[rows]
-        found[f"{prefix}mae"] = part.mean(np.abs(own)), part.mean_draws(np.abs(own))
-        found[f"{prefix}rmse"] = part.mean(own**2) ** 0.5, np.sqrt(part.mean_draws(own**2))
+        found[f"{prefix}mae"] = skewed_mean(part.bootstrap, np.abs(own), part.weight)
+        found[f"{prefix}rmse"] = skewed_mean(part.bootstrap, own**2, part.weight).through(math.sqrt)
     # SERA's integral over relevance cut-offs (Ribeiro and Moniz 2020) equals this weighted sum.
-    terms = relevant * errors**2
-    return found | {"sera": (sample.mean(terms) * sample.total, sample.mean_draws(terms) * sample.total)}
+    return found | {"sera": skewed_mean(sample.bootstrap, relevant * errors**2 * sample.total, sample.weight)}

@@ -5,13 +5,12 @@ import numpy as np
 from reporter.evaluation.cases import Cases
 from reporter.record.event import Depth, TopK
 from reporter.stats.arrays import Z95, Estimate, Floats
-from reporter.stats.bootstrap import make_bootstrap, percentile_interval, spread
+from reporter.stats.bootstrap import spread
 from reporter.stats.decisions import RATES, Decisions, rate
 from reporter.stats.discrimination import Scored
-from reporter.stats.intervals import wilson
+from reporter.stats.intervals import mean_share, wilson
 from reporter.stats.queries import PerQuery, per_query
 from reporter.stats.ranking import Ranking, top_hits
-from reporter.stats.sample import Sample
 
 
 def places(cases: Cases, ranking: Ranking) -> float:
@@ -64,15 +63,9 @@ def precision_draws(cases: Cases, scored: Scored) -> Floats:
 
 
 def _over_queries(values: Floats) -> Estimate | None:
-    """The mean over the queries for which a measure is defined, resampling queries."""
+    """The mean over the queries for which a measure is defined."""
     values = values[~np.isnan(values)]
-    if len(values) < 2:
-        return Estimate(float(values[0])) if len(values) else None
-    queries = Sample(np.ones(len(values), dtype=bool), make_bootstrap(len(values), None, seed=0))
-    value = float(values.mean())
-    if np.ptp(values) == 0 and value in (0, 1):
-        return Estimate(value, *wilson(value, len(values)))
-    return percentile_interval(value, queries.mean_draws(values))
+    return mean_share(np.minimum(values, 1.0)) if len(values) else None
 
 
 def chance_in_top(cases: Cases, scored: Scored) -> Floats:

@@ -1,6 +1,6 @@
 """The types that the statistics share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,11 @@ class Estimate(NamedTuple):
     at_most: float | None = None  # a rate's one-sided 95% upper bound
     trials: float | None = None  # the independent rows that a rate is worth
     p_value: float | None = None
+
+    def through(self, rising: Callable[[float], float]) -> "Estimate":
+        """A rising function of the figure, to which its interval carries over."""
+        low, high = (None if end is None else rising(end) for end in (self.low, self.high))
+        return Estimate(rising(self.value), low, high)
 
 
 def ratio(top: Floats | float, bottom: Floats | float, otherwise: float = np.nan) -> Floats:

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, stdtrit
 
-from reporter.stats.arrays import Z95, Estimate, Floats, Ints, Rows, tally
+from reporter.stats.arrays import Z95, Estimate, Floats, Ints, Rows, ratio, tally
 
 BLOCKS = 1000
 DRAWS = 1000
@@ -33,7 +33,10 @@ class Bootstrap:
         return self.multipliers @ table.reshape(blocks, cells)
 
     def total(self, amount: Floats | None) -> Floats:
-        return self.multipliers @ tally(self.block, amount, self.multipliers.shape[1])
+        return self.multipliers @ self.by_block(amount)
+
+    def by_block(self, amount: Floats | None) -> Floats:
+        return tally(self.block, amount, self.multipliers.shape[1])
 
 
 def make_bootstrap(rows: int, cluster: Ints | None, seed: int) -> Bootstrap:
@@ -58,6 +61,30 @@ def percentile_interval(value: float, draws: Floats, z: float = Z95) -> Estimate
         return Estimate(value)
     low, high = np.quantile(draws, [ndtr(-z), ndtr(z)])
     return Estimate(value, min(float(low), value), max(float(high), value))
+
+
+def skewed_mean(bootstrap: Bootstrap, amounts: Floats, weight: Floats | None) -> Estimate:
+    """A mean of amounts from zero up, with the bootstrap-t interval or Student's, whichever reaches further.
+
+    A sample that lacks the rare large amounts understates both its mean and its spread.
+    Percentiles miss that: for the squared errors of 30 extremes they covered 87% of the time.
+    """
+    sizes = bootstrap.by_block(weight)
+    totals = bootstrap.by_block(amounts if weight is None else amounts * weight)
+    value = float(totals.sum() / sizes.sum())
+    if np.count_nonzero(sizes) < 2:
+        return Estimate(value)
+    gaps = totals - value * sizes
+    size, gap, squares, cross, size_squares = (
+        bootstrap.multipliers @ each for each in (sizes, gaps, gaps**2, gaps * sizes, sizes**2)
+    )
+    shift = ratio(gap, size, 0)
+    variance = squares - 2 * shift * cross + shift**2 * size_squares
+    varied = variance > 1e-9 * squares  # a draw of equal amounts has no t
+    least = stdtrit(max(sizes.sum() ** 2 / (sizes @ sizes) - 1, 1), 0.975)
+    under, over = np.quantile(gap[varied] / np.sqrt(variance[varied]) if varied.any() else 0, [0.025, 0.975])
+    se = float(np.linalg.norm(gaps) / sizes.sum())
+    return Estimate(value, max(value - max(over, least) * se, 0.0), value + max(-under, least) * se)
 
 
 def spread(draws: Floats) -> float:

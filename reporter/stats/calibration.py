@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from reporter.stats.arrays import Bools, Estimate, Floats, Ints, chunks, tally
-from reporter.stats.bootstrap import spread
+from reporter.stats.arrays import Bools, Estimate, Floats, Ints, chunks, ratio, tally
+from reporter.stats.bootstrap import DRAWS, percentile_interval, spread
 from reporter.stats.decisions import FN, TN, Decisions, rate
 from reporter.stats.sample import Sample
 
@@ -94,6 +94,25 @@ def slope_estimate(sample: Sample, points: Points) -> Estimate | None:
 def squared_errors(sample: Sample, probability: Floats) -> Floats:
     errors = probability - sample.y_true
     return np.square(errors, out=errors)
+
+
+def brier_skill(sample: Sample, probability: Floats) -> Estimate:
+    """The share of the event rate's squared error that the scores remove.
+
+    When events are very rare, skill comes from the few that score highest, which a sample may
+    lack. So the interval also takes in the draws with half an event added at the top score.
+    """
+    y, errors = sample.y_true, squared_errors(sample, probability)
+    share, shares, draws = sample.mean(y), sample.mean_draws(y), sample.mean_draws(errors)
+    skill = 1 - sample.mean(errors) / (share * (1 - share))
+    added = np.random.default_rng(0).gamma(0.5, size=DRAWS) * sample.typical_weight(y) / sample.total
+    plain, hopeful = (
+        1 - ratio(draws + extra * (1 - probability.max()) ** 2, (shares + extra) * (1 - shares) / (1 + extra))
+        for extra in (0, added)
+    )
+    return percentile_interval(skill, plain, sample.z)._replace(
+        high=percentile_interval(skill, np.maximum(plain, hopeful), sample.z).high
+    )
 
 
 def observed_share(sample: Sample) -> Estimate:

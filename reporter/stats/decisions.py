@@ -1,5 +1,6 @@
 """Counts of right and wrong decisions, and the measures that follow from them."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -92,6 +93,18 @@ class Decisions:
                 return float(self.squares[among].sum() / self.totals[among].sum())
         return 1.0
 
+    def one_row(self, name: str) -> float:
+        """How far a measure moves when one event, and independently one other row, is decided differently."""
+        weights = np.array([self.typical_weight(cells) for cells in ([FN, TP], [FP, TN])])
+        if name == "cost":
+            assert self.sample.costs is not None
+            return math.hypot(*weights * [np.mean(cost) for cost in self.sample.costs]) / self.sample.total
+        moved = np.array([self.totals, self.totals])
+        for totals, cells, weight in zip(moved, ([FN, TP], [FP, TN]), weights, strict=True):
+            smaller, larger = sorted(cells, key=totals.__getitem__)
+            totals[[smaller, larger]] += np.array([1, -1]) * min(weight, totals[larger])
+        return math.hypot(*np.nan_to_num(measures_of(moved)[name] - measures_of(self.totals)[name]))
+
     @cached_property
     def row_costs(self) -> Floats:
         assert self.sample.costs is not None
@@ -170,8 +183,4 @@ def cost_without_model(sample: Sample) -> float:
 
 def _f1(jaccard: Estimate | None) -> Estimate | None:
     """F1 is 2J / (1 + J) for the share J = TP / (TP + FP + FN), so J's interval carries over."""
-    if jaccard is None:
-        return None
-    assert jaccard.low is not None and jaccard.high is not None
-    value, low, high = (2 * j / (1 + j) for j in (jaccard.value, jaccard.low, jaccard.high))
-    return Estimate(value, low, high)
+    return jaccard and jaccard.through(lambda share: 2 * share / (1 + share))

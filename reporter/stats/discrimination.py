@@ -1,10 +1,12 @@
 """How well scores separate events from other rows, with intervals."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import stdtrit
 
 from reporter.stats.arrays import Z95, Estimate, Floats, ratio, thinned
 from reporter.stats.bootstrap import spread
@@ -86,6 +88,23 @@ def average_precision_estimate(scored: Scored) -> Estimate:
     se = math.sqrt(value * (1 - value) / sample.effective(sample.y_true))
     if not sample.plain:
         se = max(se, spread(scored.draws["average_precision"])) * sample.z / Z95
+    return _area_interval(value, se)
+
+
+def macro_estimate(each: list[Scored], area: Callable[[Ranking], float], draws: Floats) -> Estimate:
+    """The mean of several events' areas, with a logit interval from the bootstrap draws of that mean."""
+    own = np.minimum([area(scored.ranking) for scored in each], 1.0)
+    events = np.array([one.sample.effective(one.sample.y_true, by_cluster=True) for one in each])
+    value, se = float(own.mean()), spread(draws)
+    worth = len(each) ** 2 / (1 / events).sum()  # as many events, shared evenly, would be as precise
+    if area is average_precision:  # Boyd's variance, since the bootstrap's is too small with few events
+        se = max(se, math.sqrt((own * (1 - own) / events).sum()) / len(each))
+    if se < 1e-12 or not 0 < value < 1:
+        return Estimate(value, *wilson(value, worth))
+    return _area_interval(value, se * max(stdtrit(max(worth - len(each), 2), 0.975), each[0].sample.z) / Z95)
+
+
+def _area_interval(value: float, se: float) -> Estimate:
     low, high = logit_interval(value, se)
     # Within one event of 0 or 1 the logit scale stretches without limit; Wilson's bound does not.
     trials = value * (1 - value) / se**2

@@ -4,7 +4,7 @@ import math
 
 from scipy.special import expit, logit
 
-from reporter.stats.arrays import Z95, Estimate
+from reporter.stats.arrays import Z95, Estimate, Floats
 
 
 def wilson(share: float, trials: float, z: float = Z95) -> tuple[float, float]:
@@ -13,6 +13,16 @@ def wilson(share: float, trials: float, z: float = Z95) -> tuple[float, float]:
     half = math.sqrt(pull * share * (1 - share) + pull * pull / 4)
     low, high = (share + pull / 2 - half) / (1 + pull), (share + pull / 2 + half) / (1 + pull)
     return (0.0 if share == 0 else low), (1.0 if share == 1 else high)
+
+
+def mean_share(shares: Floats) -> Estimate:
+    """The mean of independent values from 0 to 1, with Wilson's interval on the trials they are worth.
+
+    Half a value is added at each end to judge the spread, so that a few alike are not taken as certain.
+    """
+    value, count = float(shares.mean()), len(shares)
+    mean, square = (float((each.sum() + 0.5) / (count + 1)) for each in (shares, shares**2))
+    return Estimate(value, *wilson(value, count * mean * (1 - mean) / (square - mean**2)))
 
 
 def logit_interval(value: float, se: float, z: float = Z95) -> tuple[float, float]:

@@ -121,6 +121,15 @@ def test_a_challengers_decisions_get_mcnemars_test():
     assert rival.differences["recall"].high < 0
 
 
+def test_two_models_that_agree_on_a_few_events_are_not_certain_to_be_equal():
+    frame = scores(1000, 30)
+    result = audit_scores(frame.assign(rival=frame.p * 1.000001), challenger="rival", top_k=20)
+    gaps = result.record.challengers[0].differences
+    # Agresti and Min's interval with no discordant pair: 1.96 / n.
+    assert (gaps["recall"].value, gaps["recall"].high) == pytest.approx((0, 1.96 / 30), abs=1e-4)
+    assert gaps["precision_at_k"].high == pytest.approx(1.96 / 20, abs=1e-4)
+
+
 def test_periods_add_up_to_the_rows_scored():
     result = audit_table(table().assign(day=np.arange(1200) // 10), time="day")
     assert [(fold.start, fold.rows) for fold in event(result).folds] == [

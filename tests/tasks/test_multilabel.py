@@ -4,7 +4,7 @@ import pytest
 from sklearn import metrics
 
 import reporter
-from tests.samples import audit_table, finding, scores
+from tests.samples import audit_scores, audit_table, finding, scores
 
 LABELS = ["rock", "jazz", "folk"]
 PARTS = [scores(2000, events, seed=seed) for seed, events in enumerate((700, 200, 60))]
@@ -41,3 +41,12 @@ def test_no_label_is_a_feature_for_another():
     areas = [event.metrics["roc_auc"].value for event in record.events]
     assert record.data.features == ["x"] and areas[0] > 0.85 and max(areas[1:]) < 0.62
     assert {strategy.outcome for strategy in record.strategies} == {"ran"}
+
+
+def test_perfect_ranking_of_a_few_events_is_not_taken_as_certain():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": np.arange(300) < 15, "b": np.arange(300) % 20 == 0}).astype(int)
+    frame[["p_a", "p_b"]] = (frame + rng.random((300, 2))) / 2
+    metrics = audit_scores(frame, target=["a", "b"], score=["p_a", "p_b"]).record.metrics
+    for name in ("roc_auc", "average_precision"):
+        assert metrics[name].value == pytest.approx(1) and 0.8 < metrics[name].low < 0.95

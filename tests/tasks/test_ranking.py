@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score, ndcg_score
 
@@ -24,6 +25,12 @@ def test_measures_are_means_over_queries():
     precision = event(result).metrics["precision_at_k"]
     over_queries = np.std([day.nlargest(3, "p").y.mean() for day in days]) / 10
     assert precision.high - precision.low == pytest.approx(3.92 * over_queries, rel=0.15)
+
+
+def test_a_few_alike_queries_are_not_taken_as_certain():
+    days = pd.DataFrame({"y": [1, 0, 0, 0] * 10, "p": [0.6, 0.9, 0.2, 0.1] * 10, "day": np.arange(40) // 4})
+    found = event(audit_scores(days, top_k=2, per="day")).metrics["map"]
+    assert found.value == 0.5 and found.low < 0.45 and found.high > 0.55
 
 
 def test_weights_are_refused_by_name():
