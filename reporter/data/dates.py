@@ -68,6 +68,7 @@ def parse_dates(cells: pa.Array, order: DateOrder | None) -> Dates:
             iso = pc.if_else(fits, pc.replace_substring_regex(cells, f"^{pattern}$", replacement), iso)
     if matches(iso, r"\d\d-.*").any():
         conventions.append("two-digit-year")
+        iso = _with_centuries(iso)
     if matches(iso, ZONE).any():
         conventions.append("converted-to-utc")
     return Dates(_from_iso(iso), tuple(conventions), open_cell)
@@ -105,6 +106,23 @@ def _order_shown(cells: pa.Array) -> DateOrder | None:
     return "month-first" if month_first > 20 * day_first else None
 
 
+def _with_centuries(iso: pa.Array) -> pa.Array:
+    """Two-digit years as the shortest span that holds them all, with its middle from 1950 to 2049.
+
+    A fixed pivot would cut some spans in two, and put those born in 65 after those born in 99.
+    """
+    short = matches(iso, r"\d\d-.*")
+    years = np.sort(pc.unique(pc.utf8_slice_codeunits(iso.filter(short), 0, 2)).cast(pa.int64()).to_numpy())
+    gaps = np.diff(years, prepend=years[-1] - 100)
+    half_span = (100 - gaps.max()) // 2
+    first = 1950 + (years[gaps.argmax()] + half_span - 50) % 100 - half_span
+    full = first + (years - first) % 100
+    for century in np.unique(full // 100):
+        endings = "|".join(f"{year:02d}" for year in years[full // 100 == century])
+        iso = pc.replace_substring_regex(iso, f"^({endings})-", rf"{century}\1-")
+    return iso
+
+
 def _from_iso(iso: pa.Array) -> NDArray[np.datetime64]:
     if matches(iso, r"\d+-[A-Za-z].*").any():
         for number, month in enumerate(MONTHS, start=1):
@@ -112,8 +130,6 @@ def _from_iso(iso: pa.Array) -> NDArray[np.datetime64]:
     afternoon = matches(iso, r"(?i).* (?:0?[1-9]|1[01]):.*pm")
     after_midnight = matches(iso, r"(?i).* 12:.*am")
     for pattern, replacement in (
-        (r"^((?:69|[7-9]\d)-)", r"19\1"),  # the pivot of POSIX and Python
-        (r"^(\d\d-)", r"20\1"),
         (r"(?i) ?(?:am|pm|UTC|GMT)$| $", ""),
         (r"(\.\d{6})\d+", r"\1"),  # nanoseconds would narrow the range of years
     ):

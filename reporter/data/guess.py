@@ -42,8 +42,11 @@ QUALIFIERS = word_set(
 PREDICTION_WORDS = word_set("pred preds predicted prediction predictions yhat hat score prob probability")
 DESCRIPTIONS = word_set(
     "sex gender race ethnicity marital married education region country state city month day weekday "
-    "year quarter season hour age fold resample split id"
+    "year quarter season hour age fold resample split id train training holdout validation"
 )
+# How a study was laid out. These may be the target, so they compete, but they are never assumed.
+DESIGN_NAMES = word_set("treat treated treatment trt arm dose block period group")
+FILLERS = word_set("is status code group flag")
 
 
 @dataclass(frozen=True)
@@ -149,7 +152,9 @@ def _by_name(free: Sequence[Column], candidates: dict[Column, Candidate], rows: 
         strong = [
             column
             for column in plausible
-            if 2 * column.missing < rows and (column is last or len(candidates[column].shares) == 2)
+            if 2 * column.missing < rows
+            and (column is last or len(candidates[column].shares) == 2)
+            and not _has_name(column, DESIGN_NAMES)
         ]
         if outranked or not strong:
             return []
@@ -174,7 +179,10 @@ def _is_plausible(column: Column, free: Sequence[Column], candidate: Candidate) 
     if words in (["x"], ["y"]) and len(candidate.shares) > 2:
         return not {"x", "y"} <= {other.name.casefold() for other in free}  # coordinates
     is_count = column.kind == "number" and len(candidate.shares) > MOST_GRADES
-    return _names_outcome(column) or not (is_count or DESCRIPTIONS.intersection(words))
+    # One such word in the name of a yes or no is not enough: `readmit_30_day` is no day.
+    telling = [word in DESCRIPTIONS for word in words if word not in FILLERS]
+    describes = any(telling) and (all(telling) or len(candidate.shares) > 2)
+    return _names_outcome(column) or not (is_count or describes)
 
 
 def _has_name(column: Column, names: frozenset[str]) -> bool:

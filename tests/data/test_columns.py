@@ -140,6 +140,12 @@ def test_spellings_of_dates(column, spelling):
     assert read.values.tolist() == [datetime.strptime(cell, spelling) for cell in cells]
 
 
+@pytest.mark.parametrize("years", [(1941, 2004), (1963, 1964), (2025, 2060), (1998, 2026), (2024, 2024)])
+def test_two_digit_years_keep_their_order(column, years):
+    days = [datetime(year, 11, day) for year in range(years[0], years[1] + 1) for day in (20, 25)]
+    assert column([day.strftime("%d/%m/%y") for day in days]).values.tolist() == days
+
+
 def test_zones_become_utc_and_impossible_dates_are_counted(column):
     read = column(["2024-03-01T01:00:00+02:00", "2024-03-01 12:00", "2024-02-30", "2024-01-01"])
     assert read.values[:2].tolist() == [datetime(2024, 2, 29, 23), datetime(2024, 3, 1, 12)]

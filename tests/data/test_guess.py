@@ -28,6 +28,7 @@ def table_of(layout):
         ("target:2 a b:2", "target"),
         ("a flagged:2 b", "flagged"),
         ("a gender:2 b won:2", "won"),
+        ("a is_married:2 treatment_success:2", "treatment_success"),
         ("a b:2 c:2 isFraud:2", "isFraud"),
         ("default:2 student:2 balance", "default"),
         ("a default:2 loan:2 y:2", "y"),
@@ -55,6 +56,9 @@ def test_a_clear_target(layout, target):
         "a smoker:2 target",
         "X:9 Y:7 a",
         "a colour:4 b",
+        "a b train:2",
+        "a treatment:2 b",
+        "a readmit_30_day:2 b smoker:2",
     ],
 )
 def test_a_question_where_the_file_does_not_tell(layout):
