@@ -77,6 +77,8 @@ def measure(value: float | None, name: str, wide: bool = False) -> str:
         return amount(value * COST_ROWS)
     if name == "brier":
         return _fixed(value, 4)
+    if name == "sera":  # a sum of squares, which can run to a dozen digits
+        return amount(float(f"{value:.3g}"))
     if name in RATIOS:
         return _fixed(value, 2)
     return amount(value) if name in AMOUNTS else decimal(value, 2 if wide else 3)
