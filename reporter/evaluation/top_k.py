@@ -43,13 +43,23 @@ def top_k_estimates(cases: Cases, scored: Scored) -> dict[str, Estimate | None]:
         return {"precision_at_k": None, "recall_at_k": None}
     value, caught = min(hits / k, 1.0), min(hits / ranking.events.total, 1.0)
     # Where the cut falls varies from sample to sample too, which a plain Wilson interval would miss.
-    trials, se = precision.trials * k / float(ranking.alerts(cutoff)), spread(precision_draws(cases, scored))
-    if se and 0 < value < 1:
-        trials = min(trials, value * (1 - value) / (se * scored.sample.z / Z95) ** 2)
+    sample, draws = scored.sample, precision_draws(cases, scored)
+    recall_draws = (
+        draws * k - caught * sample.mean_draws(sample.y_true) * ranking.total
+    ) / ranking.events.total
     return {
-        "precision_at_k": Estimate(value, *wilson(value, trials)),
-        "recall_at_k": Estimate(caught, *wilson(caught, recall.trials)),
+        "precision_at_k": _share(
+            value, precision.trials * k / float(ranking.alerts(cutoff)), draws, sample.z
+        ),
+        "recall_at_k": _share(caught, recall.trials, recall_draws, sample.z),
     }
+
+
+def _share(value: float, trials: float, draws: Floats, z: float) -> Estimate:
+    """Wilson's interval, on fewer trials if the draws spread further than these would."""
+    if (se := spread(draws)) and 0 < value < 1:
+        trials = min(trials, value * (1 - value) / (se * z / Z95) ** 2)
+    return Estimate(value, *wilson(value, trials))
 
 
 def precision_draws(cases: Cases, scored: Scored) -> Floats:
