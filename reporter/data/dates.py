@@ -66,9 +66,9 @@ def parse_dates(cells: pa.Array, order: DateOrder | None) -> Dates:
     for pattern, replacement in spellings:
         if (fits := matches(cells, pattern)).any():
             iso = pc.if_else(fits, pc.replace_substring_regex(cells, f"^{pattern}$", replacement), iso)
-    if matches(iso, r"\d\d-.*").any():
+    if (short_year := matches(iso, r"\d\d-.*")).any():
         conventions.append("two-digit-year")
-        iso = _with_centuries(iso)
+        iso = _with_centuries(iso, short_year)
     if matches(iso, ZONE).any():
         conventions.append("converted-to-utc")
     return Dates(_from_iso(iso), tuple(conventions), open_cell)
@@ -106,12 +106,11 @@ def _order_shown(cells: pa.Array) -> DateOrder | None:
     return "month-first" if month_first > 20 * day_first else None
 
 
-def _with_centuries(iso: pa.Array) -> pa.Array:
+def _with_centuries(iso: pa.Array, short: NDArray[np.bool_]) -> pa.Array:
     """Two-digit years as the shortest span that holds them all, with its middle from 1950 to 2049.
 
     A fixed pivot would cut some spans in two, and put those born in 65 after those born in 99.
     """
-    short = matches(iso, r"\d\d-.*")
     years = np.sort(pc.unique(pc.utf8_slice_codeunits(iso.filter(short), 0, 2)).cast(pa.int64()).to_numpy())
     gaps = np.diff(years, prepend=years[-1] - 100)
     half_span = (100 - gaps.max()) // 2

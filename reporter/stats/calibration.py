@@ -106,13 +106,11 @@ def brier_skill(sample: Sample, probability: Floats) -> Estimate:
     share, shares, draws = sample.mean(y), sample.mean_draws(y), sample.mean_draws(errors)
     skill = 1 - sample.mean(errors) / (share * (1 - share))
     added = np.random.default_rng(0).gamma(0.5, size=DRAWS) * sample.typical_weight(y) / sample.total
-    plain, hopeful = (
-        1 - ratio(draws + extra * (1 - probability.max()) ** 2, (shares + extra) * (1 - shares) / (1 + extra))
-        for extra in (0, added)
-    )
-    return percentile_interval(skill, plain, sample.z)._replace(
-        high=percentile_interval(skill, np.maximum(plain, hopeful), sample.z).high
-    )
+    plain = 1 - ratio(draws, shares * (1 - shares))
+    top_error = (1 - probability.max()) ** 2
+    hopeful = 1 - ratio(draws + added * top_error, (shares + added) * (1 - shares) / (1 + added))
+    low = percentile_interval(skill, plain, sample.z).low
+    return Estimate(skill, low, percentile_interval(skill, np.maximum(plain, hopeful), sample.z).high)
 
 
 def observed_share(sample: Sample) -> Estimate:
