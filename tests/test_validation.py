@@ -7,7 +7,7 @@ from validation.study import run
 
 
 def test_intervals_cover():
-    results = run("intervals", trials=4, jobs=1)
+    results = run("intervals", trials=6, jobs=1)
     assert len(results) == 124 and [one.what for one in results if not one.met(slack=0.2)] == []
     assert np.mean([one.value for one in results]) > 0.92
 
