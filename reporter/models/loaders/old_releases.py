@@ -1,6 +1,7 @@
 """Models from older scikit-learn releases that still load, but no longer predict what they did.
 
-These were found by saving every estimator with releases from 1.1 to 1.8 and comparing its answers.
+These were found by saving its estimators, mostly with default settings, in releases from 1.1 to 1.8
+and comparing their answers. Other settings may hide more.
 """
 
 import re
