@@ -33,7 +33,8 @@ class Dialogue:
     progress: Progress = lambda done, planned: None
     ask_target: AskTarget | None = None
     ask_trust: Callable[[str], bool] = lambda reason: False
-    meanwhile: Callable[[], None] | None = None  # the caller's own work, for when other cores are fitting
+    cores_free: Callable[[], None] = lambda: None  # told once nothing is left to fit, and perhaps again
+    may_want_model: bool = True  # from the result, though no setting asked to save it
 
 
 def open_inputs(
@@ -49,6 +50,9 @@ def open_inputs(
     settings = settle_target(table, settings, supplied.feature_names, dialogue.ask_target)
     settings = settle_predictions(table, settings)
     guessed = settings.has_scores and not given.has_scores
+    hands_over = not settings.has_scores and (dialogue.may_want_model or settings.save_model is not None)
+    if not (supplied.model or supplied.challengers or hands_over):
+        table = replace(table, read_written=None)  # which holds all the file's bytes, for models alone
     return table, replace(supplied, join=join, predictions_guessed=guessed), settings
 
 

@@ -74,6 +74,8 @@ def run(arguments: list[str]) -> None:
 def main() -> None:
     # Imports and page layout make millions of lasting objects, which the collector would keep rescanning.
     gc.set_threshold(200_000)
+    # OpenBLAS's idle threads would otherwise spin, on the core that a worker or the printer needs.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "8")
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # so that Ctrl-C stops a run as any other signal does
     try:
         run(sys.argv[1:])

@@ -1,5 +1,6 @@
 """The `audit` command."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -116,15 +117,17 @@ def audit(
     keep_rows: list[str] | None = o.KEEP_ROWS,
 ) -> None:
     """Audit a classifier on DATA, and write the report."""
+    from reporter.scoring.workers import head_start
     from reporter.settings import make_settings
 
     settings = make_settings(o.given(context.params, "data", "config"), config)
+    with head_start(settings) as pool:
+        from reporter.commands.audit import default_folder, perform
+        from reporter.pipeline import run_audit
 
-    from reporter.commands.audit import default_folder, perform
-
-    with dialogue(settings.quiet) as user:
-        settings = settings.model_copy(update={"out": settings.out or default_folder(data)})
-        result = perform(data, settings, user, config, complain)
+        with dialogue(settings.quiet) as user:
+            settings = settings.model_copy(update={"out": settings.out or default_folder(data)})
+            result = perform(data, settings, user, config, complain, partial(run_audit, pool=pool))
     finish(result)
 
 

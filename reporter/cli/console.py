@@ -8,6 +8,7 @@ import sys
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, TextIO
 
 import typer
@@ -75,7 +76,8 @@ def dialogue(quiet: bool = False) -> Iterator[Dialogue]:
 
     at_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
     try:
-        yield Dialogue(progress, _ask_target, _ask_trust) if at_terminal else Dialogue(progress)
+        user = Dialogue(progress, _ask_target, _ask_trust) if at_terminal else Dialogue(progress)
+        yield replace(user, may_want_model=False)
     finally:
         if bar.tasks:
             bar.stop()

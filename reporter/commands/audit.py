@@ -66,7 +66,7 @@ class Audit:
 
     def save(self, folder: str | os.PathLike[str], warn: Warn = warnings.warn) -> list[Path]:
         """Write the documents that the `format` setting names, and return their paths."""
-        outputs = replace(self._outputs, folder=Path(folder), saved={})
+        outputs = replace(self._outputs, folder=Path(folder), saved={}, printer=None)
         outputs.check()
         return outputs.write(self.record, warn)
 
@@ -93,7 +93,13 @@ def perform(
     run: Pipeline = run_audit,
 ) -> Audit:
     """Run an audit, having made sure that its outputs have somewhere to go, and write them."""
-    outputs = _outputs(source, settings, config)
+    with _outputs(source, settings, config).with_printer(settings.jobs) as outputs:
+        return _perform(source, settings, dialogue, outputs, warn, run)
+
+
+def _perform(
+    source: DataSource, settings: Settings, dialogue: Dialogue, outputs: Outputs, warn: Warn, run: Pipeline
+) -> Audit:
     outputs.check()
     if outputs.no_pdf:
         warn(f"{outputs.no_pdf} The other files will still be written.")
@@ -102,9 +108,8 @@ def perform(
         check_stop()
         dialogue.progress(done, planned)
 
-    record, experiment = run(
-        source, settings, replace(dialogue, progress=progress, meanwhile=outputs.preload)
-    )
+    cores_free = outputs.printer.start if outputs.printer else dialogue.cores_free
+    record, experiment = run(source, settings, replace(dialogue, progress=progress, cores_free=cores_free))
     saved = {}
     if settings.save_scores is not None:
         saved["--save-scores"] = scores_file(experiment, settings, settings.save_scores.suffix.lower())

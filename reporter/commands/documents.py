@@ -1,21 +1,23 @@
 """The documents of one audit, and the files saved beside them."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from reporter.commands import destinations
 from reporter.commands.destinations import NAMES, located, signed
 from reporter.commands.folder import Moves, archiving, publish
+from reporter.commands.printer import Printer, PrinterFailed, open_printer
 from reporter.commands.stopping import stoppable
 from reporter.errors import MachineError
 from reporter.record.audit import Record
 from reporter.record.storage import to_json
 from reporter.render.fonts import check_fonts
-from reporter.render.html import Pages
+from reporter.render.html import Pages, print_styles
 from reporter.render.language import ENGLISH, Language
-from reporter.render.pdf import render_pdf, why_no_pdf
-from reporter.render.preload import preload
+from reporter.render.pdf import start_pdf, why_no_pdf
 from reporter.render.templates import check_templates
 from reporter.render.text import render_junit, render_markdown
 
@@ -34,10 +36,15 @@ class Outputs:
     saved: Mapping[str, Path] = field(default_factory=dict)  # by option
     keep: Collection[str] = ()  # formats that are in place already
     language: Language = ENGLISH
+    printer: Printer | None = None
+
+    @property
+    def _wants_pdf(self) -> bool:
+        return self.folder is not None and "pdf" in self.formats
 
     @property
     def no_pdf(self) -> str | None:
-        return why_no_pdf() if self.folder is not None and "pdf" in self.formats else None
+        return why_no_pdf() if self._wants_pdf and not self.printer else None
 
     @property
     def documents(self) -> dict[str, Path]:
@@ -62,11 +69,19 @@ class Outputs:
                 self.folder, [path.name for path in self.documents.values()], self.inputs
             )
 
-    def preload(self) -> None:
-        preload(self.documents, self.templates, self.paper, self.language)
+    @contextmanager
+    def with_printer(self, jobs: int) -> Iterator["Outputs"]:
+        styles = partial(print_styles, self.templates, self.paper, self.language)
+        with open_printer(jobs if self._wants_pdf else 1, styles) as printer:
+            yield replace(self, printer=printer)
 
     @stoppable()
     def write(self, record: Record, warn: Warn, saved: Mapping[str, bytes] | None = None) -> list[Path]:
+        with suppress(PrinterFailed):
+            return self._write(record, warn, saved)
+        return replace(self, printer=None)._write(record, warn, saved)
+
+    def _write(self, record: Record, warn: Warn, saved: Mapping[str, bytes] | None) -> list[Path]:
         """Render everything first, then put it in place together."""
         pages, report_id = (
             Pages(record, self.templates, self.paper, self.language),
@@ -74,12 +89,14 @@ class Outputs:
         )
         renderers: dict[str, Callable[[], bytes]] = {
             "html": lambda: signed(pages.html(), report_id),
-            "pdf": lambda: render_pdf(pages, warn),
             "json": lambda: to_json(record),
             "md": lambda: signed(render_markdown(record, self.templates, self.language), report_id),
             "junit": lambda: signed(render_junit(record, self.language), report_id),
         }
-        files = {path: renderers[kind]() for kind, path in self.documents.items()}
+        if "pdf" in self.documents:  # started first and awaited last
+            renderers["pdf"] = start_pdf(pages, warn, self.printer.run if self.printer else partial)
+        made = {kind: render() for kind, render in renderers.items() if kind in self.documents}
+        files = {path: made[kind] for kind, path in self.documents.items()}
         documents = {path.name: content for path, content in files.items()}
         for option, content in (saved or {}).items():
             path = self.saved[option]

@@ -13,7 +13,8 @@ from pypdf import PdfReader
 from pypdf.generic import IndirectObject, StreamObject
 
 from reporter.errors import InputError, MachineError
-from reporter.render.seal import BLANK, KEY, Seal, file_entry, sha256
+from reporter.render.printing import BLANK, KEY, file_entry, sha256
+from reporter.render.seal import Seal
 from reporter.stored import REMEDY
 
 END_OF_SUMMARY = "end-of-summary"  # page one is free for signatures from this anchor down

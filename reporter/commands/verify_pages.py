@@ -14,7 +14,8 @@ from reporter.render.formats import plain
 from reporter.render.html import Pages
 from reporter.render.language import load_language
 from reporter.render.pdf import render_pdf, why_no_pdf
-from reporter.render.seal import Seal, sha256, style_sha256
+from reporter.render.printing import sha256
+from reporter.render.seal import Seal, style_sha256
 from reporter.render.templates import BUILT_IN
 
 FORGED = ("edited", "other-count", "other-record", "rewritten", "seal-removed", "other-words")

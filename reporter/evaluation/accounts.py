@@ -10,6 +10,7 @@ from reporter.record.comparison import Validation
 from reporter.record.data import ColumnSummary, DataSummary, Role
 from reporter.scoring.experiment import Experiment
 from reporter.settings import Settings
+from reporter.stats.arrays import tally
 
 
 def summarise_data(experiment: Experiment, settings: Settings, target_guessed: bool) -> DataSummary:
@@ -91,17 +92,19 @@ def summarise_validation(experiment: Experiment) -> Validation | None:
         return None
     outcome = dataset.target.outcomes[0]
     runs = [run for runs in (cv.runs.values() if cv else ()) if isinstance(runs, list) for run in runs]
-    on_data = dataset.table is experiment.dataset.table
+    on_data, classes = dataset.table is experiment.dataset.table, len(outcome.classes)
+    cell = (folds.of_row.astype(np.int16) + 1) * classes + outcome.codes  # rows that only train come first
     return Validation(
         scheme="forward" if folds.forward else "stratified" if dataset.group is None else "grouped",
         folds=folds.count,
         repeats=len(cv.folds) if cv else 1,
         trained_on=None if cv is None else "data" if on_data else "training-file",
         classes=list(outcome.classes),
-        test_rows=[
-            np.bincount(outcome.codes[folds.of_row == fold], minlength=len(outcome.classes)).tolist()
-            for fold in range(folds.count)
-        ],
+        test_rows=tally(cell, None, (folds.count + 1) * classes)
+        .reshape(-1, classes)[1:]
+        .astype(int)
+        .tolist(),
         unconverged_fits=sum(run.unconverged for run in runs),
         thinned=any(run.thinned for run in runs),
+        screened=runs[0].learner.screened if runs else None,
     )

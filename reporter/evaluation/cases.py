@@ -1,8 +1,10 @@
 """The scored rows as one sample for each event, and what decisions on them should achieve."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,11 +12,17 @@ from reporter.dataset.dataset import FEWEST_EVENTS, Dataset
 from reporter.dataset.labels import match_label
 from reporter.errors import InputError
 from reporter.scoring.folds import Folds
+from reporter.scoring.processes import count_jobs
 from reporter.settings import Settings, nearest
 from reporter.stats.arrays import Bools, Floats, Ints, Rows
 from reporter.stats.bootstrap import make_bootstrap
 from reporter.stats.sample import Sample
 from reporter.stats.thresholds import Aim, Objective
+
+Item = TypeVar("Item")
+Found = TypeVar("Found")
+THREADED_FROM = 400_000  # scores, under which threads would mostly wait for each other
+MOST_THREADS = 3  # each holds a sorted copy of the scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +36,7 @@ class Cases:
     query: Ints | None
     top_k: int | None
     block: Ints  # shared by rows that belong together
+    threads: int = 1
 
     @property
     def several(self) -> bool:
@@ -66,6 +75,13 @@ class Cases:
             else:
                 yield self.folds.choosing(fold), rows
 
+    def each(self, work: Callable[[Item], Found], items: Iterable[Item]) -> list[Found]:
+        """The results in order. NumPy sorts and sums large arrays without holding the interpreter."""
+        if self.threads == 1:
+            return list(map(work, items))
+        with ThreadPoolExecutor(self.threads) as pool:
+            return list(pool.map(work, items))
+
     def with_folds(self, folds: Folds) -> "Cases":
         return replace(self, folds=replace(folds, of_row=folds.of_row[self.rows]))
 
@@ -103,7 +119,10 @@ def make_cases(
         samples = [replace(samples[0], may_flag_all=False)]
     goal = Objective(_aim(settings), capacity, settings.min_recall, settings.min_precision)
     exclusive, costs = dataset.target.task == "multiclass", cost_matrix(dataset, settings.cost_matrix)
-    cases = Cases(rows, samples, None, goal, exclusive, costs, query, settings.top_k, block)
+    threads = (
+        min(count_jobs(settings.jobs), MOST_THREADS) if dataset.target.truth.size >= THREADED_FROM else 1
+    )
+    cases = Cases(rows, samples, None, goal, exclusive, costs, query, settings.top_k, block, threads)
     return cases if folds is None else cases.with_folds(folds)
 
 

@@ -200,7 +200,7 @@ class Evaluation:
         if name == "brier":
             each = [s.means.error.draws for s in scored if s]
         elif name in NEED_SCORES:
-            each = [s.draws[name] for s in scored if s and s.has_both_classes]
+            each = self.cases.each(lambda s: s.draws[name], [s for s in scored if s and s.has_both_classes])
         elif name == "accuracy" and self.cases.exclusive:
             return self.cases.samples[0].mean_draws(_right(self).y_true.astype(float))
         else:

@@ -21,12 +21,11 @@ def by_fold(
     dataset: Dataset, cases: Cases, decisions: Decisions, scored: ScoredSample | None
 ) -> tuple[list[Fold], list[Ranking]]:
     """With each fold's sorted scores, which are costly to make twice."""
-    found, rankings = [], []
-    for rows in _large_enough(cases.folds) if cases.folds else []:
+
+    def measure(rows: Ints) -> tuple[Fold, Ranking | None]:
         inside = Decisions(decisions.sample.take(rows), decisions.flagged[rows])
         own = scored and ScoredSample(inside.sample, scored.y_score[rows])
         areas = ranking_metrics(own)
-        rankings += [own.ranking] if own else []
         confusion, metrics = confusion_of(inside.totals), named(decision_estimates(inside)) | areas
         start = end = None
         if (column := dataset.roles.time) is not None and dataset.time is not None:
@@ -36,8 +35,11 @@ def by_fold(
                 dataset.time[cases.rows][rows],
             )
             start, end = _moment(moments.iloc[times.argmin()]), _moment(moments.iloc[times.argmax()])
-        found.append(Fold(rows=len(rows), start=start, end=end, confusion=confusion, metrics=metrics))
-    return found, rankings
+        fold = Fold(rows=len(rows), start=start, end=end, confusion=confusion, metrics=metrics)
+        return fold, own.ranking if own else None
+
+    found = cases.each(measure, _large_enough(cases.folds) if cases.folds else [])
+    return [fold for fold, _ in found], [ranking for _, ranking in found if ranking]
 
 
 def _large_enough(folds: Folds) -> list[Ints]:

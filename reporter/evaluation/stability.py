@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from reporter.settings import Settings
 from reporter.stats.arrays import Floats, ratio
 from reporter.stats.discrimination import ScoredSample
 from reporter.stats.ranking import Tally
+from reporter.stats.sample import part
 from reporter.stats.stability import round_cuts, wide_enough
 
 MOST_INPUTS = 300
@@ -114,7 +116,8 @@ def profile_scores(scored: ScoredSample) -> ScoreProfile | None:
 def _by_band(tally: Tally, edges: Floats) -> tuple[Floats, Floats]:
     """Each band's amount, and its sum of scores."""
     starts = np.array([0, *np.searchsorted(tally.scores, edges), len(tally.scores)])
-    sums = [part.sum() for part in np.split(tally.scores * tally.amounts, starts[1:-1])]
+    bands = [slice(*ends) for ends in pairwise(starts)]
+    sums = [(tally.scores[band] * part(tally.amounts, band)).sum() for band in bands]
     return 0.0 - np.diff(tally.from_row(starts)), np.array(sums)
 
 

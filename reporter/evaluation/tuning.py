@@ -9,7 +9,7 @@ from reporter.evaluation.comparison import gain
 from reporter.evaluation.metrics import AppliedRule, Evaluation
 from reporter.evaluation.rules import Chooser, Rule, plain_chooser, recalibrating_chooser
 from reporter.scoring.predictions import Predictions
-from reporter.stats.arrays import bracket
+from reporter.stats.arrays import Bools, bracket
 from reporter.stats.thresholds import finite_threshold
 
 
@@ -36,13 +36,16 @@ def tune(candidates: Sequence[Evaluation], choosers: Sequence[Chooser] = ()) -> 
     rules = [choose(None, slice(None)) for choose in choosers]
     best = _best(rules)
     model, rule = candidates[best], rules[best]
-    picks, fold_rules, flagged = [], [], np.empty_like(rule.flagged)
-    for among, rows in model.cases.parts():
-        served = np.flatnonzero(rows)
+    flagged = np.empty_like(rule.flagged)
+
+    def serve(part: tuple[Bools, Bools]) -> tuple[int, Rule]:
+        among, served = part[0], np.flatnonzero(part[1])
         tried = [choose(among, served) for choose in choosers]
-        picks.append(_best(tried))
-        fold_rules.append(tried[picks[-1]])
-        flagged[:, served] = fold_rules[-1].flagged
+        flagged[:, served] = tried[pick := _best(tried)].flagged
+        return pick, tried[pick]
+
+    chosen = model.cases.each(serve, model.cases.parts())
+    picks, fold_rules = [pick for pick, _ in chosen], [rule for _, rule in chosen]
     default = model if set(picks) == {best} else _mixed(candidates, picks, best)
     own = model.deciding(rule.flagged)
     expected = (

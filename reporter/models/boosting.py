@@ -10,11 +10,13 @@ import pandas as pd
 from reporter.errors import MachineError
 from reporter.models import encoding
 from reporter.models.learner import Learner
+from reporter.models.screening import columns_to_keep
 from reporter.models.thinning import sampling_weights
 from reporter.settings import Engine
 
 FEW_ROWS = 3000  # under which splits at random places are tried too
 MANY_CLASSES = 20  # each has too few rows for large trees or fine bins
+NARROW = 40  # columns, up to which summing row by row is the faster way
 MOST_TREES = 1500  # a round grows one for each class
 NO_OPENMP = (
     "LightGBM cannot be loaded, most often for lack of OpenMP. "
@@ -40,22 +42,26 @@ def boosted_learners(engine: Engine, frame: pd.DataFrame, classes: int, seed: in
 
     Early stopping stays off, since its split would be drawn after resampling.
     """
-    encoder, thin = encoding.rate_encoder(frame, seed), None
+    keep = columns_to_keep(frame, classes)
+    encoder, thin = encoding.rate_encoder(frame, seed, keep), None
+    width = frame.shape[1] if keep is None else keep + frame.select_dtypes(exclude="number").shape[1]
     if engine == "lightgbm":
-        classifiers, finisher = _lightgbm(frame, classes, seed), encoding.categories_first()
+        classifiers, finisher = _lightgbm(frame, width, classes, seed), encoding.categories_first(frame)
         thin = partial(sampling_weights, classifiers["boosting"], seed=seed)
     else:
         classifiers, finisher = _scikit_learn(seed), encoding.with_one_hot(encoding.Binner())
     return [
-        Learner(name, one, encoder, finisher, copies_as_weights=True, cut_at_half=True, thin=thin)
+        Learner(
+            name, one, encoder, finisher, copies_as_weights=True, cut_at_half=True, thin=thin, screened=keep
+        )
         for name, one in classifiers.items()
     ]
 
 
-def _lightgbm(frame: pd.DataFrame, classes: int, seed: int) -> dict[str, Any]:
+def _lightgbm(frame: pd.DataFrame, width: int, classes: int, seed: int) -> dict[str, Any]:
     from lightgbm import LGBMClassifier
 
-    rows, root = len(frame), frame.shape[1] ** 0.5
+    rows, root = len(frame), width**0.5
     shared: dict[str, Any] = {
         "n_estimators": int(np.clip(MOST_TREES // classes, 20, 100)),
         "min_child_samples": int(np.clip(rows // 40, 3, 20)),
@@ -65,7 +71,7 @@ def _lightgbm(frame: pd.DataFrame, classes: int, seed: int) -> dict[str, Any]:
         "cat_smooth": 20,
         "subsample_for_bin": 30_000,
         # Left to itself, it times two ways of summing and takes the faster, so figures would vary.
-        "force_col_wise": True,
+        "force_row_wise" if width <= NARROW else "force_col_wise": True,
         "random_state": seed % 2**31,
         "n_jobs": 1,
         "verbose": -1,

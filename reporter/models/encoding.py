@@ -15,6 +15,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 
 from reporter.dataset.identifiers import UNSPACED
 from reporter.files.table import Column
+from reporter.models.screening import Screen
 
 MOST_ONE_HOT = 50  # a category with more values is replaced by its cross-fitted event rate
 MISSING = 0  # a category of its own. LightGBM would put a negative code with those that it has never seen
@@ -68,27 +69,36 @@ def mostly_zeros(frame: pd.DataFrame) -> bool:
     return indicators > max(MANY_INDICATORS, 5 * frame.shape[1])
 
 
-def rate_encoder(frame: pd.DataFrame, seed: int) -> Any:
-    """Replaces categories that have too many values, and leaves out text. None if there is neither."""
+def rate_encoder(frame: pd.DataFrame, seed: int, keep: int | None = None) -> Any:
+    """Replaces categories that have too many values, leaves out text, and screens the numbers down to `keep`.
+
+    None if there is none of that to do.
+    """
     few = few_valued(frame)
     many = [name for name in frame.select_dtypes("category") if name not in few]
-    if not many and not text_columns(frame):
+    if not many and not text_columns(frame) and not keep:
         return None
     steps = [
         ("rates", RateEncoder(seed), many),
         ("text", "drop", make_column_selector(dtype_include="string")),
     ]
+    if keep:
+        steps.append(("screen", Screen(keep), list(frame.select_dtypes("number"))))
     return ColumnTransformer(steps, remainder="passthrough").set_output(transform="pandas")
 
 
-def categories_first() -> Any:
+def categories_first(frame: pd.DataFrame) -> Any:
     floats = FunctionTransformer(np.asarray, kw_args={"dtype": "float"})
+    if not few_valued(frame):
+        return floats  # which copies nothing
     kinds = ("category", "number")
     return ColumnTransformer([(kind, floats, make_column_selector(dtype_include=kind)) for kind in kinds])
 
 
 def scaled_numbers() -> Any:
-    return make_pipeline(SimpleImputer(add_indicator=True, keep_empty_features=True), StandardScaler())
+    return make_pipeline(
+        SimpleImputer(add_indicator=True, keep_empty_features=True), StandardScaler(copy=False)
+    )
 
 
 def with_one_hot(numbers: Any, sparse: bool = False) -> Any:
@@ -176,10 +186,10 @@ class Binner(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def make_portable(joined: ColumnTransformer) -> None:
-    """Swap the classes of this module for equals that load without imbreport."""
+    """Swap imbreport's own steps for equals that load without imbreport."""
     for steps in (joined.transformers, fitted := getattr(joined, "transformers_", [])):
         for place, (name, step, columns) in enumerate(steps):
-            if isinstance(step, RateEncoder | Binner):
+            if isinstance(step, RateEncoder | Binner | Screen):
                 steps[place] = (
                     name,
                     step.portable(columns) if steps is fitted and columns else "passthrough",

@@ -46,3 +46,4 @@ class Learner:
     cut_at_half: bool = False  # decide from the probabilities rather than by `predict`
     whole: Whole | None = None
     thin: Callable[..., NDArray[np.float64] | None] | None = None  # as `sampling_weights` does
+    screened: int | None = None  # how many number columns the encoder keeps, if not all

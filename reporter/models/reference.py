@@ -27,7 +27,9 @@ def reference_learners(
 def _on_indicators(name: str, frame: pd.DataFrame, rarest: float, seed: int) -> Learner:
     linear = name == "logistic"
     encoder = encoding.rate_encoder(frame, seed)
-    finisher = encoding.with_one_hot(encoding.scaled_numbers(), linear and encoding.mostly_zeros(frame))
+    finisher = encoding.scaled_numbers()
+    if encoding.few_valued(frame) or encoding.text_columns(frame):  # joining columns copies them all
+        finisher = encoding.with_one_hot(finisher, linear and encoding.mostly_zeros(frame))
     if encoding.text_columns(frame):
         encoder, finisher = encoding.with_text(make_pipeline(encoder, finisher), frame), None
     if linear:

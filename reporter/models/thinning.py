@@ -21,12 +21,16 @@ PILOT = {
 }
 
 
+def enough_for(rare_rows: int) -> int:
+    return max(FEWEST_KEPT, KEPT_FOR_EACH_RARE * rare_rows)
+
+
 def sampling_weights(
     pilot: object, inputs: Floats, y: Ints, weight: Floats | None, seed: int
 ) -> Floats | None:
     """For each row, how many it stands for, or 0. None where sampling would not halve the rows."""
     rare = y != np.bincount(y).argmax()
-    wanted = max(FEWEST_KEPT, KEPT_FOR_EACH_RARE * int(rare.sum()))
+    wanted = enough_for(int(rare.sum()))
     if not rare.any() or rare.sum() + wanted + LEAST_CHANCE * len(y) > len(y) / 2:
         return None
     rng = np.random.default_rng([seed, 17])

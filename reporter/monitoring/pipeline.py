@@ -39,6 +39,7 @@ def plan_review(options: Mapping[str, Any]) -> Review:
 def run_monitor(
     review: Review, source: DataSource, given: Settings, dialogue: Dialogue
 ) -> tuple[Record, Experiment]:
+    dialogue.cores_free()
     filed, signed = review.filed, review.filed.signed
     table, supplied, settings = open_inputs(source, given, dialogue, partial(complete, signed, review.typed))
     dataset = read_rows(table, signed, settings)

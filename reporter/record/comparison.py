@@ -30,6 +30,7 @@ class Validation(Part):
     test_rows: list[list[int]]  # fold x class
     unconverged_fits: int
     thinned: bool = False  # boosting was trained on a weighted sample of the common rows
+    screened: int | None = None  # and on this many of the number columns, chosen in each fold
 
 
 class RatioTried(Part):

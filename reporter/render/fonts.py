@@ -1,14 +1,12 @@
 """Whether the machine has a font for what is to be printed."""
 
-import contextlib
-import logging
-from collections.abc import Iterator
 from functools import lru_cache
 
 from markupsafe import Markup
 
 from reporter.errors import MachineError
 from reporter.render.language import Language
+from reporter.render.typesetting import missing_glyphs
 
 INSTALL_FONTS = "Install fonts-noto-cjk for Chinese, Japanese or Korean, or fonts-noto-core for other scripts"
 BUNDLED = "\u0460"  # the letters before this, and common punctuation, come with imbreport
@@ -33,22 +31,3 @@ def check_fonts(language: Language) -> None:
             f"A PDF in --language {language.code} needs {wanted}, which is not installed. {INSTALL_FONTS}; "
             "or leave pdf out of --format."
         )
-
-
-@contextlib.contextmanager
-def missing_glyphs() -> Iterator[set[str]]:
-    """WeasyPrint reports a character that no font has only in its log."""
-    missing: set[str] = set()
-
-    def note(entry: logging.LogRecord) -> bool:
-        if str(entry.msg).startswith(".notdef") and isinstance(entry.args, tuple):
-            missing.add(str(entry.args[0]))
-            return False
-        return True
-
-    logger = logging.getLogger("weasyprint")
-    logger.addFilter(note)
-    try:
-        yield missing
-    finally:
-        logger.removeFilter(note)

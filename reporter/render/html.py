@@ -12,7 +12,7 @@ from markupsafe import Markup
 from reporter.record.audit import Record
 from reporter.render.formats import plain
 from reporter.render.language import ENGLISH, Language, speaking
-from reporter.render.templates import BUILT_IN, template_errors, with_record
+from reporter.render.templates import BUILT_IN, make_environment, template_errors, with_record
 from reporter.render.vocabulary import Vocabulary
 
 LOGOS = {"logo.svg": "image/svg+xml", "logo.png": "image/png", "logo.jpg": "image/jpeg"}
@@ -38,6 +38,13 @@ def house_style(own: Path | None, paper: str, language: Language) -> dict[str, A
             for weight, style in ((400, "Regular"), (600, "SemiBold"))
         },
     }
+
+
+def print_styles(own: Path | None, paper: str, language: Language) -> str:
+    """The stylesheet of the PDF, which is known before its record is."""
+    with template_errors(own), speaking(language):
+        styles = make_environment(own, language).get_template("styles.css.jinja")
+        return language.typeset(styles.render(house_style(own, paper, language), medium="print"))
 
 
 class Pages:

@@ -5,15 +5,18 @@ import io
 import sys
 from collections.abc import Callable
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from reporter.record.storage import ATTACHMENT, to_json
-from reporter.render.fonts import INSTALL_FONTS, missing_glyphs
+from reporter.render.fonts import INSTALL_FONTS
 from reporter.render.html import Pages
-from reporter.render.seal import write_sealed
-from reporter.render.typesetting import VARIANT, press, typeset
+from reporter.render.printing import PrintJob, print_pdf
+from reporter.render.seal import seal_of
+from reporter.render.typesetting import count_pages
 
+# Takes a function and its arguments, and gives the way to wait for the result. Another process may be on it.
+Run = Callable[..., Callable[[], Any]]
 MOST_SQUEEZE = 4
 INSTALL_PANGO = {
     "darwin": "brew install pango",
@@ -31,41 +34,33 @@ def why_no_pdf() -> str | None:
     return None
 
 
-def lay_out(pages: Pages) -> Any:
-    def attempt(squeeze: int, only_summary: bool) -> Any:
-        return typeset(pages.html(medium="print", squeeze=squeeze, only_summary=only_summary))
-
-    # Page one must be one page, so it is tried alone from the roomiest layout to the tightest.
-    fitting = (squeeze for squeeze in range(MOST_SQUEEZE) if len(attempt(squeeze, True).pages) == 1)
-    return attempt(next(fitting, MOST_SQUEEZE), False)
+def html_to_print(pages: Pages, run: Run = partial) -> str:
+    """Page one must be one page, so it is tried alone from the roomiest layout to the tightest."""
+    for squeeze in range(MOST_SQUEEZE):
+        trial = run(count_pages, pages.html(medium="print", squeeze=squeeze, only_summary=True))
+        whole = pages.html(medium="print", squeeze=squeeze)  # while the trial runs
+        if trial() == 1:
+            return whole
+    return pages.html(medium="print", squeeze=MOST_SQUEEZE)
 
 
 def render_pdf(pages: Pages, warn: Callable[[str], None]) -> bytes:
-    with press():
-        return _render(pages, warn)
+    return start_pdf(pages, warn)()
 
 
-def _render(pages: Pages, warn: Callable[[str], None]) -> bytes:
-    from weasyprint import Attachment
+def start_pdf(pages: Pages, warn: Callable[[str], None], run: Run = partial) -> Callable[[], bytes]:
+    provenance, record = pages.record.provenance, to_json(pages.record)
+    date, seal = datetime.fromisoformat(provenance.date), seal_of(pages, record).model_dump()
+    job = PrintJob(html_to_print(pages, run), provenance.report_id, date, ATTACHMENT, record, seal)
+    printed: Callable[[], tuple[bytes, set[str]]] = run(print_pdf, job)
 
-    provenance = pages.record.provenance
-    date = datetime.fromisoformat(provenance.date)
-    options = {"pdf_variant": VARIANT, "pdf_identifier": provenance.report_id.encode()}
+    def finish() -> bytes:
+        pdf, missing = printed()
+        if missing:
+            warn(
+                f"No installed font has {' '.join(sorted(missing)[:5])}, so the PDF shows boxes and is not "
+                f"valid PDF/A. {INSTALL_FONTS}, then run `imbreport render`."
+            )
+        return pdf
 
-    document = lay_out(pages)
-    record = Attachment(
-        file_obj=io.BytesIO(to_json(pages.record)),
-        name=ATTACHMENT,
-        description="The audit's record",
-        relationship="Data",
-        created=date,
-        modified=date,
-    )
-    with missing_glyphs() as missing:
-        pdf = write_sealed(document, pages, attachments=[record], **options)
-    if missing:
-        warn(
-            f"No installed font has {' '.join(sorted(missing)[:5])}, so the PDF shows boxes and is not valid "
-            f"PDF/A. {INSTALL_FONTS}, then run `imbreport render`."
-        )
-    return pdf
+    return finish

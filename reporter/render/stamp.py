@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from reporter.errors import MachineError
-from reporter.render.fonts import INSTALL_FONTS, missing_glyphs
+from reporter.render.fonts import INSTALL_FONTS
 from reporter.render.formats import plain
 from reporter.render.html import Pages
+from reporter.render.typesetting import missing_glyphs
 
 SIZES = (7.5, 6.5)  # of the type, in points
 RULE = 1.2  # the line under a stamp, and a little to spare

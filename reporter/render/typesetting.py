@@ -3,11 +3,14 @@
 import atexit
 import contextlib
 import gc
+import logging
 import re
 import threading
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
+
+from reporter.render.page_numbers import fill_page_numbers
 
 VARIANT = "pdf/a-3a"
 SAMPLE = (
@@ -45,7 +48,14 @@ def _remove_files(fonts: Any) -> None:
 def typeset(html: str) -> Any:
     found = re.search(r"(?s)<style>(.*?)</style>", html)
     styles, rest = (found[1], html.replace(found[0], "", 1)) if found else ("", html)
-    return _typesetter(styles.strip())(_without_final_spaces(rest))
+    document = _typesetter(styles.strip())(_without_final_spaces(rest))
+    fill_page_numbers(document)
+    return document
+
+
+def count_pages(html: str) -> int:
+    with press():
+        return len(typeset(html).pages)
 
 
 def _without_final_spaces(html: str) -> str:
@@ -56,7 +66,7 @@ def _without_final_spaces(html: str) -> str:
 
 def warm_up(styles: str) -> None:
     """Write a page with a table and a chart, so that all that WeasyPrint loads on first use is loaded."""
-    with _ONE_AT_A_TIME:
+    with press():
         typeset(f"<style>{styles}</style>{SAMPLE}").write_pdf(pdf_variant=VARIANT)
 
 
@@ -72,3 +82,22 @@ def press() -> Iterator[None]:
         finally:
             if collecting:
                 gc.enable()
+
+
+@contextlib.contextmanager
+def missing_glyphs() -> Iterator[set[str]]:
+    """WeasyPrint reports a character that no font has only in its log."""
+    missing: set[str] = set()
+
+    def note(entry: logging.LogRecord) -> bool:
+        if str(entry.msg).startswith(".notdef") and isinstance(entry.args, tuple):
+            missing.add(str(entry.args[0]))
+            return False
+        return True
+
+    logger = logging.getLogger("weasyprint")
+    logger.addFilter(note)
+    try:
+        yield missing
+    finally:
+        logger.removeFilter(note)

@@ -39,7 +39,6 @@ class Prepared:
     finisher: Any
     train: Any  # the same rows, ready for the classifier
     test: Any
-    thinned: Floats | None  # how many rows each stands for, where a sample of them will do
 
 
 class Fit(NamedTuple):
@@ -56,7 +55,7 @@ _threads = cache(ThreadpoolController)
 
 
 @contextmanager
-def _quiet_single_thread() -> Iterator[list[warnings.WarningMessage]]:
+def quiet_single_thread() -> Iterator[list[warnings.WarningMessage]]:
     """One thread for each fit: cores are not oversubscribed, and sums do not depend on --jobs."""
     with _threads().limit(limits=1), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
@@ -67,23 +66,15 @@ def prepare(
     learner: Learner, train: pd.DataFrame, test: pd.DataFrame, y: Ints, labels: Any, weight: Floats | None
 ) -> Prepared | Failure:
     try:
-        with _quiet_single_thread():
+        with quiet_single_thread():
             encoder, train, test = _fit_step(learner.encoder, train, test, labels[y])
             finisher, finished, test = _fit_step(learner.finisher, train, test, labels[y])
             thinned = learner.thin(finished, y, weight) if learner.thin else None
     except Exception as error:  # a user's transformer may raise anything
         return _failure(error)
     by_row = np.ascontiguousarray(test) if isinstance(test, np.ndarray) else test  # as trees predict
-    return Prepared(
-        learner,
-        labels,
-        TrainingSet(train, y, weight, extends=True),
-        encoder,
-        finisher,
-        finished,
-        by_row,
-        thinned,
-    )
+    rows = TrainingSet(train, y, weight, thinned=thinned)
+    return Prepared(learner, labels, rows, encoder, finisher, finished, by_row)
 
 
 def _fit_step(step: Any, train: Any, test: Any, y: Any) -> tuple[Any, Any, Any]:
@@ -100,7 +91,7 @@ def fit(fold: Prepared | Failure, variant: Variant, seed: tuple[int, ...]) -> Fi
     if variant.strategy.sizes is not None and variant.ratio is not None:
         sizes = variant.strategy.sizes(sizes, variant.ratio)
     try:
-        with _quiet_single_thread() as caught:
+        with quiet_single_thread() as caught:
             sets = variant.strategy.resample(fold.rows, sizes, np.random.default_rng(seed))
             models, present = zip(*(_train(fold, rows) for rows in sets), strict=True)
             answer = partial(_answer, fold.learner, fold.labels, models, present)
@@ -109,13 +100,13 @@ def fit(fold: Prepared | Failure, variant: Variant, seed: tuple[int, ...]) -> Fi
         return Failure(str(error))
     except Exception as error:
         return _failure(error)
-    trained_on = np.bincount(sets[0].y, minlength=len(sizes))
+    trained_on = np.bincount(sets[0].y, minlength=len(sizes)) if sets[0].counts is None else sets[0].counts
     steps = (fold.encoder, fold.finisher)
     return Fit(
         predictions,
         trained_on,
         _converged(caught),
-        fold.thinned is not None,
+        fold.rows.thinned is not None,
         steps,
         models,
         partial(_through, steps, answer),
@@ -127,7 +118,7 @@ def fit_whole(
 ) -> Fit | Failure:
     """Train a regressor on the target's values, or a joint model on all its labels."""
     try:
-        with _quiet_single_thread() as caught:
+        with quiet_single_thread() as caught:
             encoder, train, test = _fit_step(learner.encoder, train, test, y)
             model = _trained(learner, train, y, weight)
             answer = partial(_answer_whole, learner, model)
@@ -155,7 +146,7 @@ def _answer_whole(learner: Learner, model: Any, inputs: Any) -> list[ModelOutput
 def _through(
     steps: Sequence[Any], answer: Callable[[Any], list[ModelOutput]], inputs: Any
 ) -> list[ModelOutput]:
-    with _quiet_single_thread():
+    with quiet_single_thread():
         for step in steps:
             inputs = inputs if step is None else step.transform(inputs)
         return answer(inputs)
@@ -183,14 +174,12 @@ def _trained(learner: Learner, inputs: Any, y: Any, weight: Floats | None) -> An
 def _train(fold: Prepared, rows: TrainingSet) -> tuple[Any, Ints]:
     """The classifier, and the classes that it has seen: one of a row or two may be absent from a fold."""
     learner, y, weight, index = fold.learner, rows.y, rows.weight, rows.index
-    times = fold.thinned if rows.extends else None
+    times = rows.thinned
     if index is not None and learner.copies_as_weights and len(index) > len(fold.rows.y):
         y, weight, index = fold.rows.y, np.bincount(index, weight, len(fold.rows.y)).astype(float), None
-        times = np.ones(len(y)) if fold.thinned is None else fold.thinned
+        times = np.ones(len(y)) if fold.rows.thinned is None else fold.rows.thinned
     if times is not None:
-        weight = np.pad(times, (0, len(y) - len(times)), constant_values=1) * (
-            1 if weight is None else weight
-        )
+        weight = times * (1 if weight is None else weight)
         index = np.flatnonzero(weight)
         y, weight = y[index], weight[index]
     if rows.inputs is fold.rows.inputs:

@@ -215,7 +215,11 @@ def _from_confidence(
     """The event's probability, if the score is instead that of whichever label was predicted."""
     whole = 100 if given.max() > 1 and CONFIDENCE_WORDS.intersection(name_words(name)) else 1
     score, cut = given / whole, None if declared is None else declared / whole
-    if not in_unit_range(score) or score.size < FEWEST_TO_DOUBT or np.median(score) < 0.2:
+    if (
+        not in_unit_range(score)
+        or score.size < FEWEST_TO_DOUBT
+        or np.count_nonzero(score < 0.2) > score.size / 2
+    ):
         return None
     outcome = dataset.target.outcomes[0]
     classes = len(read_labels(dataset.roles.target[0]).names) if outcome.pooled else len(outcome.classes)

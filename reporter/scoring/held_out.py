@@ -1,7 +1,9 @@
 """Asking the model behind the headline about altered copies of rows that it has not seen."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -16,8 +18,10 @@ from reporter.models.encoding import blanks_of, feature_frame, features_of
 from reporter.models.fitted import hushed
 from reporter.models.learner import ModelOutput
 from reporter.scoring.experiment import SUBMITTED, Experiment
+from reporter.scoring.fitting import quiet_single_thread
 from reporter.scoring.from_model import inputs_of
 from reporter.scoring.predictions import Predictions, predictions_of
+from reporter.scoring.processes import count_jobs
 from reporter.scoring.runs import FoldModel
 from reporter.stats.arrays import Bools, Ints
 
@@ -48,6 +52,7 @@ class HeldOut:
     blanks: dict[Any, Any]  # what an input holds for a missing value, if that is not NaN
     models: list[Predict]
     model_of: Ints  # for each row, the model that has not seen it
+    threads: int = 1  # that may ask the models at once
 
     def predict(self, probes: Sequence[Probe]) -> Predictions:
         """The answers for all their rows, one probe after another."""
@@ -55,17 +60,30 @@ class HeldOut:
         donors = np.concatenate([probe.donors for probe in probes])
         ends = np.cumsum([0, *(len(probe.rows) for probe in probes)])
         size = max(min(ROWS_IN_CALL, CELLS_IN_CALL // len(self.values)), 1)
-        places, answers = [], []
-        for number, model in enumerate(self.models):
-            own = np.flatnonzero(self.model_of[rows] == number)
-            for start in range(0, len(own), size):
-                places.append(part := own[start : start + size])
-                taken: dict[Any, Ints] = defaultdict(rows[part].copy)
-                for probe, (first, last) in zip(probes, pairwise(np.searchsorted(part, ends)), strict=True):
-                    for name in self._inputs(probe.columns) if first < last else ():
-                        taken[name][first:last] = donors[part[first:last]]
-                answers.append(self._ask(model, rows[part], taken))
+
+        def ask(model: Predict, part: Ints) -> Predictions:
+            taken: dict[Any, Ints] = defaultdict(rows[part].copy)
+            for probe, (first, last) in zip(probes, pairwise(np.searchsorted(part, ends)), strict=True):
+                for name in self._inputs(probe.columns) if first < last else ():
+                    taken[name][first:last] = donors[part[first:last]]
+            return self._ask(model, rows[part], taken)
+
+        def ask_all(model: Predict, own: Ints) -> list[Predictions]:
+            return [ask(model, own[start : start + size]) for start in range(0, len(own), size)]
+
+        places = [np.flatnonzero(self.model_of[rows] == number) for number in range(len(self.models))]
+        with hushed(), self._mapping() as each:
+            answers = [one for found in each(ask_all, self.models, places) for one in found]
         return joined(answers).take(np.argsort(np.concatenate(places)))
+
+    @contextmanager
+    def _mapping(self) -> Iterator[Callable[..., Iterator[Any]]]:
+        if self.threads == 1:
+            yield map
+            return
+        # Each call sets and restores limits of the whole process. This restores them, in whatever order.
+        with quiet_single_thread(), ThreadPoolExecutor(self.threads) as pool:
+            yield pool.map
 
     def alters(self, probe: Probe) -> Bools:
         """The rows that may differ from what they were. A category often gets its own value back."""
@@ -85,8 +103,7 @@ class HeldOut:
         columns = {name: _take(values, taken.get(name, rows)) for name, values in self.values.items()}
         inputs = pd.DataFrame(columns)
         try:
-            with hushed():
-                found = predictions_of(model(inputs), self.target)
+            found = predictions_of(model(inputs), self.target)
         except MemoryError:
             raise
         except Exception as error:  # a user's model may raise anything
@@ -145,7 +162,9 @@ def fold_models(experiment: Experiment) -> list[FoldModel]:
     return runs[0].models if isinstance(runs, list) else []
 
 
-def hold_out(bound: BoundModel | None, dataset: Dataset, folds: Sequence[FoldModel] = ()) -> HeldOut:
+def hold_out(
+    bound: BoundModel | None, dataset: Dataset, folds: Sequence[FoldModel] = (), jobs: int = 1
+) -> HeldOut:
     """Each fold's model for its test rows, or else the supplied model for all."""
     frame = model_inputs(bound, dataset).reset_index(drop=True)
     made_from: dict[str, list[Any]] = {column.name: [] for column in dataset.features}
@@ -164,4 +183,5 @@ def hold_out(bound: BoundModel | None, dataset: Dataset, folds: Sequence[FoldMod
     models: list[Predict] = [fold.predict for fold in folds]
     if bound and not models:
         models = [bound.answer]
-    return HeldOut(dataset.target, dict(frame.items()), made_from, blanks, models, model_of)
+    threads = 1 if bound else count_jobs(jobs)  # a user's model may not be safe in threads
+    return HeldOut(dataset.target, dict(frame.items()), made_from, blanks, models, model_of, threads)

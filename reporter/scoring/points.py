@@ -27,9 +27,12 @@ class Geometry:
         self.as_frame = isinstance(inputs, pd.DataFrame)
         frame = inputs.reset_index(drop=True) if self.as_frame else pd.DataFrame(inputs)
         self.frame = frame = frame.infer_objects()
-        self.measured = [index for index in range(frame.shape[1]) if _is_measured(frame.iloc[:, index])]
+        self.measured = [index for index, (_, column) in enumerate(frame.items()) if _is_measured(column)]
         self.nominal = sorted(set(range(frame.shape[1])) - set(self.measured))
-        self.numbers = frame.iloc[:, self.measured].to_numpy(float, na_value=np.nan)
+        # A table of floats alone is not copied.
+        numbers = frame.iloc[:, self.measured] if self.nominal else frame
+        plain = all(dtype == np.float64 for dtype in numbers.dtypes)
+        self.numbers = numbers.to_numpy(float) if plain else numbers.to_numpy(float, na_value=np.nan)
         self.centre, self.scale = np.array([_spread(column) for column in self.numbers.T]).reshape(-1, 2).T
 
     def codes(self, rows: Any) -> list[Ints]:

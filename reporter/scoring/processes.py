@@ -1,10 +1,11 @@
 """A pool of loky's processes, which map the data from a private file rather than copy it."""
 
+import gc
 import pickle
 import signal
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -60,20 +61,24 @@ class Processes:
             raise _died() from future.exception()
 
 
+def count_jobs(jobs: int) -> int:
+    """A negative number asks for all cores."""
+    return min(import_module("loky").cpu_count(), MOST_JOBS) if jobs < 0 else jobs
+
+
 @contextmanager
-def open_processes(jobs: int) -> Iterator[Processes]:
-    """One process fewer than `jobs`, since this one works too."""
-    if jobs < 0:
-        jobs = min(import_module("loky").cpu_count(), MOST_JOBS)
-    if jobs == 1:
+def start_processes(
+    count: int, preloaded: Sequence[str] = PRELOADED, environment: Mapping[str, str] = ONE_THREAD
+) -> Iterator[Processes]:
+    if not count:
         yield Processes()
         return
     import loky
 
     earlier = set(threading.enumerate())
-    executor = loky.ProcessPoolExecutor(jobs - 1, timeout=IDLE_SECONDS, env=ONE_THREAD)
+    executor = loky.ProcessPoolExecutor(count, timeout=IDLE_SECONDS, env=dict(environment))
     try:
-        yield Processes(executor, [executor.submit(_warm_up) for _ in range(jobs - 1)])
+        yield Processes(executor, [executor.submit(_warm_up, preloaded) for _ in range(count)])
     finally:
         executor.shutdown(kill_workers=True)
         # loky's own thread releases the pool's semaphores as it ends, and must not be cut off by the exit.
@@ -98,11 +103,13 @@ def _died() -> MachineError:
     )
 
 
-def _warm_up() -> None:
+def _warm_up(preloaded: Sequence[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the parent ends its workers
-    for module in PRELOADED:
+    gc.set_threshold(200_000)  # imports make lasting objects, which the collector would keep rescanning
+    for module in preloaded:
         with suppress(ImportError, OSError):  # the audit itself finds out what it can do without
             import_module(module)
+    gc.freeze()  # loky collects after a task, about once a second
 
 
 @lru_cache(maxsize=1)

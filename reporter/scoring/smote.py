@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from reporter.models.thinning import enough_for
 from reporter.scoring.neighbours import LocalNeighbours
 from reporter.scoring.points import Geometry
 from reporter.stats.arrays import Floats, Ints
@@ -22,8 +23,12 @@ def smote(
     sizes: Mapping[int, int],
     neighbours: int,
     rng: np.random.Generator,
+    thinned: Floats | None = None,
 ) -> tuple[Any, Ints, Floats | None]:
-    """The rows, followed by new ones that bring each class in `sizes` up to its size."""
+    """The rows, followed by new ones that bring each class in `sizes` up to its size.
+
+    Where `thinned` says how many rows each stands for, the result is a weighted sample of both kinds.
+    """
     space = None if sparse.issparse(inputs) else Geometry(inputs)
     place: Callable[[Ints], Any]
     if space is None:
@@ -35,39 +40,44 @@ def smote(
         codes = space.codes(slice(None))
         place = partial(_class_shares, codes, y)
 
-    near, parents = np.zeros((len(y), neighbours), np.intp), []
+    near, parents, stands_for = np.zeros((len(y), neighbours), np.intp), [], []
     for label, size in sizes.items():
         own = np.flatnonzero(y == label)
         # The nearest is the row itself.
         search = LocalNeighbours(n_neighbors=neighbours + 1)
         near[own] = own[search.kneighbors(place(own))[:, 1:]]
-        parents.append(rng.choice(own, size - len(own)))
+        wanted = size - len(own)
+        count = wanted if thinned is None else min(wanted, enough_for(len(own)))
+        parents.append(rng.choice(own, count))
+        stands_for.append(np.full(count, wanted / count))
     parent = np.concatenate(parents)
     mate, step = near[parent, rng.integers(neighbours, size=len(parent))], rng.random(len(parent))
     nearer, farther = np.where(step < 0.5, parent, mate), np.where(step < 0.5, mate, parent)
-    step, old = np.minimum(step, 1 - step), np.arange(len(y))
+    step, old = np.minimum(step, 1 - step), np.arange(len(y)) if thinned is None else np.flatnonzero(thinned)
 
     if space is None:
         made = sparse.vstack(
-            [inputs, inputs[nearer] + sparse.diags(step) @ (inputs[farther] - inputs[nearer])], "csr"
+            [inputs[old], inputs[nearer] + sparse.diags(step) @ (inputs[farther] - inputs[nearer])], "csr"
         )
     elif space.measured:
         made = space.table(
-            _extended(space.numbers, nearer, farther, step), [np.r_[old, nearer]] * len(space.nominal)
+            _extended(space.numbers, old, nearer, farther, step), [np.r_[old, nearer]] * len(space.nominal)
         )
     else:
         examples = [np.r_[old, _commonest(code, near, parent)] for code in codes]
-        made = space.table(np.empty((len(y) + len(parent), 0)), examples)
-    new_weight = None if weight is None else _extended(weight[:, None], nearer, farther, step).ravel()
-    return made, np.r_[y, y[parent]], new_weight
+        made = space.table(np.empty((len(old) + len(parent), 0)), examples)
+    new_weight = None if weight is None else _extended(weight[:, None], old, nearer, farther, step).ravel()
+    if thinned is not None:
+        new_weight = np.concatenate([thinned[old], *stands_for]) * (1 if new_weight is None else new_weight)
+    return made, np.r_[y[old], y[parent]], new_weight
 
 
-def _extended(numbers: Floats, nearer: Ints, farther: Ints, step: Floats) -> Floats:
+def _extended(numbers: Floats, old: Ints, nearer: Ints, farther: Ints, step: Floats) -> Floats:
     """A gap in the nearer parent stays a gap, and one in the farther pulls nowhere."""
-    made = np.empty((len(numbers) + len(step), numbers.shape[1]), order="F")
-    for old, new in zip(numbers.T, made.T, strict=True):
-        pull = np.nan_to_num(old[farther] - old[nearer])
-        new[: len(old)], new[len(old) :] = old, old[nearer] + step * pull
+    made = np.empty((len(old) + len(step), numbers.shape[1]), order="F")
+    for given, new in zip(numbers.T, made.T, strict=True):
+        pull = np.nan_to_num(given[farther] - given[nearer])
+        new[: len(old)], new[len(old) :] = given[old], given[nearer] + step * pull
     return made
 
 

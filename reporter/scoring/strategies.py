@@ -26,7 +26,8 @@ class TrainingSet:
     y: Ints
     weight: Floats | None
     index: Ints | None = None  # if given, `y` and `weight` already follow it and `inputs` does not
-    extends: bool = False  # it starts with all of the fold's rows, in order
+    thinned: Floats | None = None  # how many rows each stands for, where a sample of them will do
+    counts: Ints | None = None  # of each class, where only such a sample was made
 
     def pick(self, index: Ints) -> "TrainingSet":
         return TrainingSet(
@@ -95,7 +96,9 @@ def _synthetic(kind: str, rows: TrainingSet, sizes: Ints, rng: np.random.Generat
     if kind == "smote":
         from reporter.scoring.smote import smote
 
-        return [TrainingSet(*smote(rows.inputs, rows.y, rows.weight, growing, neighbours, rng), extends=True)]
+        made = smote(rows.inputs, rows.y, rows.weight, growing, neighbours, rng, rows.thinned)
+        counts[list(growing)] = list(growing.values())
+        return [TrainingSet(*made, counts=counts)]
     try:
         return _custom(_sampler(kind, growing, neighbours, int(rng.integers(2**31))), rows, sizes, rng)
     except (RuntimeError, ValueError) as error:

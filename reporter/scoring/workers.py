@@ -3,12 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from reporter.scoring.cluster import open_cluster
-from reporter.scoring.processes import open_processes
+from reporter.scoring.processes import count_jobs, start_processes
 from reporter.settings import Settings
 
 Progress = Callable[[int, int], None]  # fits done, fits planned so far
@@ -34,7 +34,6 @@ class Workers:
     progress: Progress
     done: int = 0
     planned: int = 0
-    meanwhile: Callable[[], None] | None = None  # done here once, while the pool has the first tasks
 
     def run(self, data: Any, tasks: Sequence[Job]) -> list[Any]:
         """Each task's result, in order.
@@ -48,8 +47,6 @@ class Workers:
             return []
         left, results = deque(range(len(tasks))), [None] * len(tasks)
         with self.pool.submit(data, tasks) as (futures, withdraw):
-            if self.meanwhile and not self.done:
-                self.meanwhile()
             while left:
                 if futures[left[0]].done() or len(left) <= self.pool.capacity():
                     index = left.popleft()
@@ -69,10 +66,26 @@ class Workers:
 
 
 @contextmanager
-def open_workers(
-    settings: Settings, progress: Progress, meanwhile: Callable[[], None] | None = None
-) -> Iterator[Workers]:
+def head_start(settings: Settings) -> Iterator[AbstractContextManager[Pool] | None]:
+    """Local workers for `run_audit` to take over, started before this process loads its own libraries."""
+    if settings.scheduler:
+        yield None
+        return
+    with ExitStack() as running:
+        pool = running.enter_context(open_pool(settings))
+
+        @contextmanager
+        def taken_over() -> Iterator[Pool]:
+            with running:
+                yield pool
+
+        yield taken_over()
+
+
+def open_pool(settings: Settings) -> AbstractContextManager[Pool]:
     """Workers start at once, so that they load their libraries while the file is read."""
-    jobs, scheduler = (1, None) if settings.has_scores else (settings.jobs, settings.scheduler)
-    with open_cluster(scheduler) if scheduler else open_processes(jobs) as pool:
-        yield Workers(pool, progress, meanwhile=meanwhile)
+    if settings.has_scores:
+        return start_processes(0)
+    if settings.scheduler:
+        return open_cluster(settings.scheduler)
+    return start_processes(count_jobs(settings.jobs) - 1)  # this process works too

@@ -58,7 +58,7 @@ def choose_threshold(
         f1 = ratio(2 * recall * precision, recall + precision, 0)
         merit = {"f1": f1, "precision": precision, "recall": recall}[goal.aim]
 
-    allowed = _keeps_floors(ranking, goal, cuts)
+    allowed = _keeps_floors(goal, recall, precision)
     floors_met = bool(allowed.any())
     if not floors_met:  # come as near as may be to the recall floor, and then to the precision floor
         allowed = recall >= min(goal.min_recall or 0, recall.max()) - SLACK
@@ -69,17 +69,17 @@ def choose_threshold(
     same = _midway_down(ranking, float(cuts[best]))
     short = np.array([*_roundings(same)] if same > ANY_SCORE else [same])
     near = np.abs(ranking.alerts(short) - alerts[best]) <= NEAR_ALERTS * alerts[best]
-    near &= (short >= lowest) & (_keeps_floors(ranking, goal, short) == floors_met)
+    near &= (short >= lowest) & (_keeps_floors(goal, *_rates(ranking, short)[1:]) == floors_met)
     return Choice(float(short[near][0]) if near.any() else max(same, lowest), floors_met)
 
 
 def _rates(ranking: Ranking, cuts: Floats) -> tuple[Floats, Floats, Floats]:
-    caught, alerts = ranking.events.at_least(cuts), ranking.alerts(cuts)
+    caught = ranking.events.at_least(cuts)
+    alerts = caught + ranking.others.at_least(cuts)
     return alerts, ratio(caught, ranking.events.total, 0), ratio(caught, alerts, 0)
 
 
-def _keeps_floors(ranking: Ranking, goal: Objective, cuts: Floats) -> Bools:
-    _, recall, precision = _rates(ranking, cuts)
+def _keeps_floors(goal: Objective, recall: Floats, precision: Floats) -> Bools:
     return (recall >= (goal.min_recall or 0) - SLACK) & (precision >= (goal.min_precision or 0) - SLACK)
 
 

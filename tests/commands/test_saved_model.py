@@ -14,7 +14,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier, VotingClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.metrics import precision_score, recall_score
+from sklearn.metrics import precision_score, recall_score, roc_auc_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
@@ -96,6 +96,19 @@ def test_it_reads_every_kind_of_column_as_pandas_gives_it(name):
     # Alone in a file, a row has other types: a grade is a whole number, and a gap is a float.
     alone = [raw_scores(model, as_read(new.iloc[[row]]))[0] for row in range(12)]
     assert alone == pytest.approx(raw_scores(model, rows)[:12])
+
+
+@pytest.mark.parametrize("engine", ["lightgbm", "scikit-learn"])
+def test_a_screened_model_needs_nothing_of_imbreport(engine):
+    def wide(rows, seed):
+        noise = pd.DataFrame(np.random.default_rng(seed).normal(size=(rows, 400))).add_prefix("n")
+        return noise.join(table(rows, rows // 3, seed=seed))
+
+    result, model = saved(wide(240, 0), model="boosting", engine=engine, repeats=1, skip="drivers,stress")
+    assert result.record.validation.screened == 100
+    assert not [name for name in skops.io.get_untrusted_types(file="model.skops") if "reporter" in name]
+    new, promised = wide(2000, 1), result.record.event.metrics["roc_auc"]
+    assert promised.low < roc_auc_score(new.y, raw_scores(model, as_read(new))) < promised.high + 0.05
 
 
 def test_it_is_the_library_s_model_with_the_rows_weights():

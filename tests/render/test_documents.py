@@ -3,7 +3,6 @@ import json
 import re
 import shlex
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from xml.etree import ElementTree
 
@@ -17,10 +16,9 @@ from pypdf import PdfReader
 from reporter.record.audit import Record
 from reporter.record.storage import to_json
 from reporter.render.html import Pages
-from reporter.render.pdf import render_pdf
-from reporter.render.preload import preload
+from reporter.render.pdf import html_to_print, render_pdf
 from reporter.render.text import render_junit, render_markdown
-from reporter.render.typesetting import _typesetter
+from reporter.render.typesetting import typeset
 from tests.render.audits import AUDITS, HOSTILE, audit
 from tests.samples import audit_table, table
 
@@ -148,18 +146,19 @@ def test_a_notebook_shows_the_summary_alone():
     )
 
 
+@pytest.mark.parametrize("name", PRINTED)
 @pytest.mark.slow
-def test_preloading_spares_the_parsing_of_styles_and_changes_no_page():
-    def drawn(document):
-        return [page.get_contents().get_data() for page in PdfReader(io.BytesIO(document)).pages]
+def test_page_numbers_are_those_that_css_itself_would_give(name):
+    def texts(html):
+        pages = PdfReader(io.BytesIO(typeset(html).write_pdf())).pages
+        return [re.sub(r"\s", "", page.extract_text()) for page in pages]
 
-    cold = drawn(pdf("six events"))
-    _typesetter.cache_clear()
-    with ThreadPoolExecutor(1) as thread:
-        thread.submit(preload, ["pdf"]).result()
-    assert _typesetter.cache_info().misses == 1
-    assert drawn(render_pdf(Pages(audit("six events").record), pytest.fail)) == cold
-    assert _typesetter.cache_info().misses == 1
+    ours = html_to_print(Pages(audit(name).record))
+    by_css = """
+    .page i::after { content: target-counter(attr(data-at url), page) }
+    #contents a::after { content: target-counter(attr(href), page) }
+    """
+    assert "data-at" in ours and texts(ours) == texts(ours.replace("</style>", f"{by_css}</style>", 1))
 
 
 def test_the_users_matplotlib_settings_do_not_restyle_the_charts():

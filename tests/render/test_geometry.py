@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 
 from reporter.render.html import Pages
-from reporter.render.pdf import lay_out
+from reporter.render.pdf import html_to_print
 from reporter.render.typesetting import typeset
 from tests.render.audits import audit, twelve_classes
 
@@ -23,7 +23,7 @@ each_report = pytest.mark.parametrize("report", REPORTS, ids=" on ".join)
 
 @cache
 def pages(name, paper):
-    return [page._page_box for page in lay_out(Pages(audit(name).record, paper=paper)).pages]
+    return [page._page_box for page in typeset(html_to_print(Pages(audit(name).record, paper=paper))).pages]
 
 
 def boxes(box, *kinds):

@@ -37,3 +37,17 @@ def test_with_categories_alone_a_new_row_takes_the_commonest_values_of_near_rows
     most = (near[..., None] == np.arange(6)).sum(axis=1).max(axis=2)
     for row in made[900:].to_numpy():
         assert ((near == row).sum(axis=1) == most).all(axis=1).any()
+
+
+def test_a_thinned_sample_stands_for_all_the_old_and_new_rows():
+    rng = np.random.default_rng(2)
+    y = np.repeat([0, 1], [150_000, 200])
+    inputs, weight = rng.normal(size=(len(y), 2)) + y[:, None], rng.uniform(0.5, 2, len(y))
+    thinned = np.where(y, 1.0, 5.0 * (np.arange(len(y)) % 5 == 0))
+    whole, sample = (smote(inputs, y, weight, {1: 100_000}, 5, rng, one) for one in (None, thinned))
+    assert np.bincount(sample[1]).tolist() == [30_000, 20_200]
+    for values in (lambda made: 1, lambda made: 1 + made[:, 0] ** 2):
+        full, part = (
+            np.bincount(labels, weights * values(made)) for made, labels, weights in (whole, sample)
+        )
+        assert part == pytest.approx(full, rel=0.03)

@@ -7,15 +7,19 @@ import subprocess
 import sys
 import threading
 import time
+import warnings
 
 import pytest
+from threadpoolctl import threadpool_info
 
+import reporter
 from reporter import MachineError
 from reporter.commands.audit import perform
+from reporter.evaluation import cases
 from reporter.inputs import Dialogue
-from reporter.scoring.workers import open_workers
+from reporter.scoring.workers import Workers, open_pool
 from reporter.settings import make_settings
-from tests.samples import audit_table, figures, table
+from tests.samples import audit_table, classes, figures, table
 
 pytestmark = pytest.mark.slow
 OPTIONS = {"target": "y", "model": "boosting", "strategies": "undersample,smote"}
@@ -82,8 +86,9 @@ def test_processes_share_the_tasks_and_leave_those_that_cannot_travel():
     def task(number, baggage=None):
         return lambda data: (data + number, time.sleep(0.05) or os.getpid(), baggage is None)
 
-    with open_workers(make_settings({"jobs": 2}), lambda done, planned: None) as workers:
-        workers.pool.starting[0].result()
+    with open_pool(make_settings({"jobs": 2})) as pool:
+        workers = Workers(pool, lambda done, planned: None)
+        pool.starting[0].result()
         for data in (0, 100):
             results = workers.run(
                 data, [task(0, threading.Lock()), task(1, Stranger()), *map(task, range(2, 20))]
@@ -91,3 +96,13 @@ def test_processes_share_the_tasks_and_leave_those_that_cannot_travel():
             numbers, processes, _ = zip(*results, strict=True)
             assert numbers == tuple(range(data, data + 20))
             assert processes[0] == processes[1] == processes[-1] == os.getpid() != processes[2]
+
+
+@pytest.mark.parametrize("frame", [table(1500, 150), classes((600, 200, 100))], ids=["binary", "classes"])
+def test_threads_in_the_evaluation_change_no_figure(frame, monkeypatch):
+    monkeypatch.setattr(cases, "THREADED_FROM", 0)
+    before = (warnings.filters[:], sys.stdout, threadpool_info())
+    alone, threaded = (reporter.audit(frame, jobs=jobs, repeats=1, **OPTIONS) for jobs in (1, 3))
+    assert figures(alone) == figures(threaded)
+    assert (warnings.filters, sys.stdout) == before[:2]
+    assert all(library in threadpool_info() for library in before[2])

@@ -15,7 +15,7 @@ from pypdf.generic import DecodedStreamObject, NameObject
 
 from reporter.render.html import Pages
 from reporter.render.pdf import render_pdf
-from reporter.render.seal import BLANK, KEY, file_entry, sha256
+from reporter.render.printing import BLANK, KEY, file_entry, sha256
 from tests.samples import audit_decisions, counts
 
 RELEASED = Path(__file__).parents[1] / "released" / "0.1.0"

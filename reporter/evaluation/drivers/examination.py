@@ -18,9 +18,8 @@ from reporter.settings import Settings
 
 def examine(experiment: Experiment, in_use: AppliedRule, event: int, settings: Settings) -> dict[str, Any]:
     dataset = experiment.dataset
-    bench = Bench(
-        dataset, hold_out(experiment.bound, dataset, fold_models(experiment)), in_use, settings.seed
-    )
+    held_out = hold_out(experiment.bound, dataset, fold_models(experiment), settings.jobs)
+    bench = Bench(dataset, held_out, in_use, settings.seed)
     found: dict[str, Any] = {"learning_curve": learning_curve(experiment, settings)}
     drivers: list[Driver] = []
     enough = dataset.deciding_events >= FEWEST_EVENTS and any(one.y_true.any() for one in bench.cases.samples)
