@@ -107,6 +107,8 @@ def _perform(
     def progress(done: int, planned: int) -> None:
         check_stop()
         dialogue.progress(done, planned)
+        if done == 1:  # the workers fit meanwhile, where afterwards all would wait
+            outputs.load_charts()
 
     cores_free = outputs.printer.start if outputs.printer else dialogue.cores_free
     record, experiment = run(source, settings, replace(dialogue, progress=progress, cores_free=cores_free))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from reporter.commands import destinations
@@ -68,6 +69,11 @@ class Outputs:
             destinations.check_documents(
                 self.folder, [path.name for path in self.documents.values()], self.inputs
             )
+
+    def load_charts(self) -> None:
+        if {"html", "pdf"} & self.documents.keys():
+            import_module("reporter.render.charts.catalogue")
+            import_module("reporter.render.charts.drawing")
 
     @contextmanager
     def with_printer(self, jobs: int) -> Iterator["Outputs"]:

@@ -16,6 +16,7 @@ from reporter.settings import Engine
 
 FEW_ROWS = 3000  # under which splits at random places are tried too
 MANY_CLASSES = 20  # each has too few rows for large trees or fine bins
+COLUMN_SHARE = 0.75  # that a tree sees of a narrow file. Sampling by node is as good, but saves no work
 NARROW = 40  # columns, up to which summing row by row is the faster way
 MOST_TREES = 1500  # a round grows one for each class
 NO_OPENMP = (
@@ -46,7 +47,8 @@ def boosted_learners(engine: Engine, frame: pd.DataFrame, classes: int, seed: in
     encoder, thin = encoding.rate_encoder(frame, seed, keep), None
     width = frame.shape[1] if keep is None else keep + frame.select_dtypes(exclude="number").shape[1]
     if engine == "lightgbm":
-        classifiers, finisher = _lightgbm(frame, width, classes, seed), encoding.categories_first(frame)
+        finisher, categories = encoding.for_lightgbm(frame, encoder is not None)
+        classifiers = _lightgbm(len(frame), width, categories, classes, seed)
         thin = partial(sampling_weights, classifiers["boosting"], seed=seed)
     else:
         classifiers, finisher = _scikit_learn(seed), encoding.with_one_hot(encoding.Binner())
@@ -58,15 +60,14 @@ def boosted_learners(engine: Engine, frame: pd.DataFrame, classes: int, seed: in
     ]
 
 
-def _lightgbm(frame: pd.DataFrame, width: int, classes: int, seed: int) -> dict[str, Any]:
+def _lightgbm(rows: int, width: int, categories: list[int], classes: int, seed: int) -> dict[str, Any]:
     from lightgbm import LGBMClassifier
 
-    rows, root = len(frame), width**0.5
+    root = width**0.5
     shared: dict[str, Any] = {
         "n_estimators": int(np.clip(MOST_TREES // classes, 20, 100)),
         "min_child_samples": int(np.clip(rows // 40, 3, 20)),
-        "colsample_bytree": float(np.clip(5 / root, 0.2, 1)),
-        "feature_fraction_bynode": 0.6,
+        "colsample_bytree": COLUMN_SHARE * float(np.clip(5 / root, 0.2, 1)),
         "min_data_per_group": 20,
         "cat_smooth": 20,
         "subsample_for_bin": 30_000,
@@ -76,8 +77,8 @@ def _lightgbm(frame: pd.DataFrame, width: int, classes: int, seed: int) -> dict[
         "n_jobs": 1,
         "verbose": -1,
     }
-    if categories := len(encoding.few_valued(frame)):
-        shared["categorical_column"] = list(range(categories))
+    if categories:
+        shared["categorical_column"] = categories
     # With no penalty and no limit on a step, a leaf of very rare events diverges.
     sizes: dict[str, dict[str, Any]] = {
         "boosting": {"num_leaves": 8, "reg_lambda": 1.0, "max_delta_step": 10}
@@ -92,7 +93,7 @@ def _lightgbm(frame: pd.DataFrame, width: int, classes: int, seed: int) -> dict[
             "reg_lambda": 0.1,
             "max_delta_step": 4,
             "min_child_samples": 5,
-            "colsample_bytree": min(4 / root, 1),
+            "colsample_bytree": COLUMN_SHARE * min(4 / root, 1),
         }
     return {name: LGBMClassifier(**shared | own) for name, own in sizes.items()}
 

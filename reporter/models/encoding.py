@@ -87,12 +87,19 @@ def rate_encoder(frame: pd.DataFrame, seed: int, keep: int | None = None) -> Any
     return ColumnTransformer(steps, remainder="passthrough").set_output(transform="pandas")
 
 
-def categories_first(frame: pd.DataFrame) -> Any:
-    floats = FunctionTransformer(np.asarray, kw_args={"dtype": "float"})
-    if not few_valued(frame):
-        return floats  # which copies nothing
-    kinds = ("category", "number")
-    return ColumnTransformer([(kind, floats, make_column_selector(dtype_include=kind)) for kind in kinds])
+def for_lightgbm(frame: pd.DataFrame, encoded: bool) -> tuple[Any, list[int]]:
+    """The step that makes one array of floats, and the places of the categories in it."""
+    floats, few = FunctionTransformer(as_floats, kw_args={"dtype": "float"}), few_valued(frame)
+    if not (encoded and few):
+        return floats, [place for place, name in enumerate(frame) if name in few]
+    # How many columns an encoder makes depends on the fold's classes, so the categories go first.
+    kinds = [(kind, floats, make_column_selector(dtype_include=kind)) for kind in ("category", "number")]
+    return ColumnTransformer(kinds), list(range(len(few)))
+
+
+def as_floats(frame: pd.DataFrame, dtype: str) -> Any:
+    """As `np.asarray`, which would first make an object of every cell beside a category."""
+    return frame.to_numpy(dtype)
 
 
 def scaled_numbers() -> Any:

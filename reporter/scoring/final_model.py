@@ -14,7 +14,7 @@ from reporter.dataset.dataset import Dataset
 from reporter.errors import InputError
 from reporter.models.adapters.scikit_learn.adapter import only_column
 from reporter.models.adapters.scikit_learn.structure import objects_in
-from reporter.models.encoding import feature_frame, make_portable
+from reporter.models.encoding import as_floats, feature_frame, make_portable
 from reporter.models.estimator_inputs import Steps, model_readings, reference_readings, selector, step
 from reporter.models.estimator_rule import scorer
 from reporter.scoring.cross_validation import fit_on_all_rows
@@ -25,7 +25,7 @@ from reporter.scoring.runs import Failure, Run
 
 TRIED_ROWS = 1000
 # What hands a model its inputs, and the equal of each that a saved file may hold.
-HANDOVERS = {only_column: np.ravel, np.array: np.asarray}
+HANDOVERS = {only_column: np.ravel, np.array: np.asarray, as_floats: np.asarray}
 
 
 @dataclass(frozen=True, eq=False)

@@ -74,9 +74,13 @@ def start_processes(
         yield Processes()
         return
     import loky
+    from loky.backend.context import LokyContext
 
     earlier = set(threading.enumerate())
-    executor = loky.ProcessPoolExecutor(count, timeout=IDLE_SECONDS, env=dict(environment))
+    # Named, since joblib makes its own copy of loky the default, which loads NumPy in every process.
+    executor = loky.ProcessPoolExecutor(
+        count, context=LokyContext(), timeout=IDLE_SECONDS, env=dict(environment)
+    )
     try:
         yield Processes(executor, [executor.submit(_warm_up, preloaded) for _ in range(count)])
     finally:
