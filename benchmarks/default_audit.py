@@ -18,7 +18,8 @@ from timing import AUDIT, WORK, saved, timed
 import reporter
 
 SEED = 77
-PATIENCE = 150  # seconds, after which the script is stopped and its ratio is a lower bound
+RUNS = 3  # of each real file, for the median
+PATIENCE = 240  # seconds, after which the script is stopped and its ratio is a lower bound
 SCRIPT = Path(__file__).parent.resolve() / "peers" / "lightgbm_script.py"
 INPUTS = REAL | {name: partial(make, SEED) for name, make in SHAPES.items()}
 
@@ -39,12 +40,19 @@ if __name__ == "__main__":
         if not any(word in name for word in sys.argv[1:] or [""]):
             continue
         data = saved("table.csv", frame := make())
-        ours = timed(*AUDIT, "audit", data, "--target", "y")
+        # In turns, since a shared machine's speed drifts from minute to minute.
+        runs = [
+            (
+                timed(*AUDIT, "audit", data, "--target", "y"),
+                timed(sys.executable, SCRIPT, data, "y", limit=PATIENCE),
+            )
+            for _ in range(RUNS if name in REAL else 1)
+        ]
+        ours, theirs = (sorted(own)[len(own) // 2] for own in zip(*runs, strict=True))
         area = mean_area(json.loads((WORK / "table-audit" / "audit.json").read_text()))
         start = time.perf_counter()
         reporter.audit(frame, target="y")
         called = time.perf_counter() - start
-        theirs = timed(sys.executable, SCRIPT, data, "y", limit=PATIENCE)
         ratios[name] = theirs.seconds / ours.seconds
         reached = f"{float(theirs.output.split()[-1]):.3f}" if theirs.output else "stopped"
         print(

@@ -66,7 +66,7 @@ class Audit:
 
     def save(self, folder: str | os.PathLike[str], warn: Warn = warnings.warn) -> list[Path]:
         """Write the documents that the `format` setting names, and return their paths."""
-        outputs = replace(self._outputs, folder=Path(folder), saved={}, printer=None)
+        outputs = replace(self._outputs, folder=Path(folder), saved={})
         outputs.check()
         return outputs.write(self.record, warn)
 
@@ -129,7 +129,8 @@ def _perform(
         record = record.model_copy(update={"provenance": provenance})
         for instruction in model.instructions():
             warn(f"{settings.save_model}: {instruction}")
-    result = Audit(record, settings, outputs.write(record, warn, saved), outputs, recommended)
+    paths = outputs.write(record, warn, saved)
+    result = Audit(record, settings, paths, replace(outputs, printer=None), recommended)
     if settings.save_model is not None:
         vars(result)["model"] = model.estimator  # the one in the file, not another like it
     return result

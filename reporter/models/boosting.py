@@ -43,11 +43,12 @@ def boosted_learners(engine: Engine, frame: pd.DataFrame, classes: int, seed: in
 
     Early stopping stays off, since its split would be drawn after resampling.
     """
-    keep = columns_to_keep(frame, classes)
+    # scikit-learn's engine also reruns the audits of release 0.1, which screened nothing.
+    keep = columns_to_keep(frame, classes) if engine == "lightgbm" else None
     encoder, thin = encoding.rate_encoder(frame, seed, keep), None
-    width = frame.shape[1] if keep is None else keep + frame.select_dtypes(exclude="number").shape[1]
     if engine == "lightgbm":
         finisher, categories = encoding.for_lightgbm(frame, encoder is not None)
+        width = frame.shape[1] if keep is None else keep + frame.select_dtypes(exclude="number").shape[1]
         classifiers = _lightgbm(len(frame), width, categories, classes, seed)
         thin = partial(sampling_weights, classifiers["boosting"], seed=seed)
     else:

@@ -16,10 +16,12 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from reporter.dataset.identifiers import UNSPACED
 from reporter.files.table import Column
 from reporter.models.screening import Screen
+from reporter.stats.arrays import Ints
 
 MOST_ONE_HOT = 50  # a category with more values is replaced by its cross-fitted event rate
 MISSING = 0  # a category of its own. LightGBM would put a negative code with those that it has never seen
 BINS = 255
+LONG = 50_000  # rows
 MANY_INDICATORS = 200
 # In a script without spaces each sign is a word, and pairs of them do the rest.
 TOKEN = rf"[{UNSPACED}]|[^\W{UNSPACED}]+|[^\w\s]"
@@ -30,7 +32,19 @@ TEXT_WEIGHT = 5.0  # tf-idf rows have length 1, so the shared penalty would othe
 def feature_frame(columns: Sequence[Column]) -> pd.DataFrame:
     """Floats, integer categoricals and strings. Nothing here depends on which rows will train."""
     features = (feature for column in columns for feature in features_of(column).values())
-    return pd.DataFrame({f"x{index}": feature for index, feature in enumerate(features)})
+    named = {f"x{index}": feature for index, feature in enumerate(features)}
+    # pandas is quickest with its floats in one block, but that would be a second copy of a long file.
+    return pd.DataFrame(named, copy=not columns or len(columns[0].values) < LONG)
+
+
+def take_rows(frame: pd.DataFrame, rows: Ints) -> pd.DataFrame:
+    """As `iloc`, with a long table of floats in one block, which a model can take without a copy."""
+    if len(frame) < LONG or any(dtype != np.float64 for dtype in frame.dtypes):
+        return frame.iloc[rows]
+    block = np.empty((frame.shape[1], len(rows)))
+    for taken, (_, column) in zip(block, frame.items(), strict=True):
+        taken[:] = column.to_numpy()[rows]
+    return pd.DataFrame(block.T, frame.index[rows], frame.columns, copy=False)
 
 
 def features_of(column: Column) -> dict[str, pd.Series]:

@@ -17,8 +17,9 @@ def fill_page_numbers(document: Any) -> None:
         page_of = dict.fromkeys(page.anchors, number) | page_of
     for page in document.pages:
         for box in page._page_box.descendants(placeholders=True):
-            if getattr(box, "text", None) == ROOM and box.element_tag.endswith("::after"):
-                target = box.element.get("data-at") or box.element.get("href", "")
+            if getattr(box, "text", None) != ROOM or not box.element_tag.endswith("::after"):
+                continue
+            if target := box.element.get("data-at") or box.element.get("href"):
                 digits = str(page_of.get(target.removeprefix("#"), ""))
                 spare = box.width * (1 - len(digits) / len(ROOM))
                 box.position_x += spare * SHIFTS.get(box.style["text_align_all"], 0)

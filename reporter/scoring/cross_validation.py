@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from reporter.dataset.target import Target
+from reporter.models.encoding import take_rows
 from reporter.models.learner import Learner
 from reporter.scoring.fitting import Fit, Prepared, Variant, fit, fit_whole, prepare
 from reporter.scoring.predictions import Predictions, predictions_of
@@ -42,7 +43,9 @@ def cross_validate(
     dataset, target = cv.dataset, cv.dataset.target
     outcomes = target.outcomes[:1] if learners[0].whole else target.outcomes
     splits = [
-        (repeat, *split) for repeat, folds in enumerate(cv.folds) for split in folds.splits(dataset.cluster)
+        (repeat, fold, train.astype(np.int32), test.astype(np.int32))
+        for repeat, folds in enumerate(cv.folds)
+        for fold, train, test in folds.splits(dataset.cluster)
     ]
     fit_data = _fit_data(cv, inputs, [(train, test) for _, _, train, test in splits])
     finishers = [id(learner.finisher or learner) for learner in learners]  # those with one share its work
@@ -109,7 +112,9 @@ def _fit_one(
     if (fold := fit_data.prepared.get(key)) is None:
         fit_data.prepared.clear()
         labels = learner.labels[index] if learner.labels else np.arange(classes)
-        fold = prepare(learner, fit_data.inputs.iloc[train], fit_data.inputs.iloc[test], y, labels, weight)
+        fold = prepare(
+            learner, take_rows(fit_data.inputs, train), take_rows(fit_data.inputs, test), y, labels, weight
+        )
         fit_data.prepared[key] = fold
     return fit(
         fold if isinstance(fold, Failure) else replace(fold, learner=learner),

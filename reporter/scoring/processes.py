@@ -1,6 +1,7 @@
 """A pool of loky's processes, which map the data from a private file rather than copy it."""
 
 import gc
+import os
 import pickle
 import signal
 import tempfile
@@ -19,6 +20,7 @@ from reporter.errors import MachineError
 MOST_JOBS = 16  # by default: an audit has too few fits to repay starting more
 IDLE_SECONDS = 30  # after which a worker ends, even if its parent was killed
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+SAFE_PATH = "PYTHONSAFEPATH"
 PRELOADED = ("reporter.scoring.cross_validation", "reporter.models.reference", "lightgbm")
 
 
@@ -77,18 +79,34 @@ def start_processes(
     from loky.backend.context import LokyContext
 
     earlier = set(threading.enumerate())
-    # Named, since joblib makes its own copy of loky the default, which loads NumPy in every process.
-    executor = loky.ProcessPoolExecutor(
-        count, context=LokyContext(), timeout=IDLE_SECONDS, env=dict(environment)
-    )
+    with _safe_path():
+        # The context is named, since joblib makes its own copy of loky the default, which loads NumPy.
+        executor = loky.ProcessPoolExecutor(
+            count, context=LokyContext(), timeout=IDLE_SECONDS, env={**environment, SAFE_PATH: "1"}
+        )
     try:
-        yield Processes(executor, [executor.submit(_warm_up, preloaded) for _ in range(count)])
+        with _safe_path():
+            starting = [executor.submit(_warm_up, preloaded) for _ in range(count)]
+        yield Processes(executor, starting)
     finally:
         executor.shutdown(kill_workers=True)
         # loky's own thread releases the pool's semaphores as it ends, and must not be cut off by the exit.
         for thread in set(threading.enumerate()) - earlier:
             if thread.name == "QueueFeederThread":
                 thread.join(timeout=1)
+
+
+@contextmanager
+def _safe_path() -> Iterator[None]:
+    """loky's own helper processes inherit this, and would else import the working folder's `signal.py`."""
+    before, os.environ[SAFE_PATH] = os.environ.get(SAFE_PATH), "1"
+    try:
+        yield
+    finally:
+        if before is None:
+            os.environ.pop(SAFE_PATH, None)
+        else:
+            os.environ[SAFE_PATH] = before
 
 
 @dataclass(frozen=True)

@@ -35,8 +35,8 @@ class Estimate(NamedTuple):
 
 def ratio(top: Floats | float, bottom: Floats | float, otherwise: float = np.nan) -> Floats:
     """Divide, with `otherwise` where there is nothing to divide by."""
-    tops, bottoms = np.broadcast_arrays(np.asarray(top, dtype=float), np.asarray(bottom, dtype=float))
-    result = np.full(tops.shape, otherwise, dtype=float)
+    tops, bottoms = np.asarray(top, dtype=float), np.asarray(bottom, dtype=float)
+    result = np.full(np.broadcast(tops, bottoms).shape, otherwise, dtype=float)
     np.divide(tops, bottoms, out=result, where=bottoms != 0)
     return result
 

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from reporter.stats.intervals import combine, wilson
 from reporter.stats.sample import Sample
 
 TN, FP, FN, TP = range(4)
+FEW_ROWS = 200  # which are quicker to resample one by one than by block
 
 # Each rate: the cells that count for it, and the rest of its denominator.
 RATES = {
@@ -78,13 +79,20 @@ class Decisions:
 
     @cached_property
     def draws(self) -> Floats:
-        return self.sample.bootstrap.totals(self.cell, 4, self.sample.weight)
+        sample = self.sample
+        if sample.weight is not None or self.rows[TN] < len(self.cell) - FEW_ROWS:
+            return sample.bootstrap.totals(self.cell, 4, sample.weight)
+        # As for each of many classes. Counts are whole, so what is left over is exact.
+        few = np.flatnonzero(self.cell != TN)
+        draws = sample.bootstrap.take(few).totals(self.cell[few], 4, None)
+        draws[:, TN] = sample.total_draws - draws.sum(axis=1)
+        return draws
 
     @cached_property
     def prior(self) -> Floats:
         """Half a row in each cell (Jeffreys), so that an empty cell is not taken as certain."""
         weights = [self.typical_weight([cell]) for cell in range(4)]
-        return np.random.default_rng(0).gamma(0.5, size=(DRAWS, 4)) * weights
+        return _half_rows() * weights
 
     def typical_weight(self, cells: list[int]) -> float:
         """The weight of one row of these cells or, if they are empty, of their class."""
@@ -154,6 +162,11 @@ class Decisions:
         return np.where(
             self.flagged == self.sample.y_true, 0.0, np.where(self.sample.y_true, *self.sample.costs)
         )
+
+
+@cache
+def _half_rows() -> Floats:
+    return np.random.default_rng(0).gamma(0.5, size=(DRAWS, 4))
 
 
 def rate(decisions: Decisions, hits: list[int], rest: list[int]) -> Estimate | None:

@@ -53,11 +53,11 @@ class Sample:
         return float(self.weighted(values).sum() / self.total)
 
     @cached_property
-    def _total_draws(self) -> Floats:
+    def total_draws(self) -> Floats:
         return self.bootstrap.total(self.weight)
 
     def mean_draws(self, values: Floats | Bools) -> Floats:
-        return ratio(self.bootstrap.total(self.weighted(values)), self._total_draws)
+        return ratio(self.bootstrap.total(self.weighted(values)), self.total_draws)
 
     def typical_weight(self, rows: Bools) -> float:
         return 1.0 if self.weight is None else float(self.weight[rows].sum() / self.effective(rows))

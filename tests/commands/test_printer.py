@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.samples import scores
+from tests.samples import scores, table
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("command")]
 # In a process of its own, since one that has WeasyPrint loaded starts no printer.
@@ -46,3 +46,12 @@ def start(self, start=printer.Printer.start):
 printer.Printer.start = start
 """
     assert printed(2, dying) == printed(1)
+
+
+def test_no_helper_process_runs_a_file_of_the_working_folder():
+    table().to_csv("table.csv", index=False)
+    for module in ("signal", "tempfile", "random"):
+        Path(f"{module}.py").write_text("open('ran', 'w')")
+    words = ["audit", "table.csv", "--jobs=2", "--model=logistic", "--strategies=none", "--quiet"]
+    subprocess.run([Path(sys.executable).with_name("imbreport"), *words], check=True)
+    assert Path("table-audit/report.pdf").exists() and not Path("ran").exists()

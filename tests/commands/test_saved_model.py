@@ -98,13 +98,12 @@ def test_it_reads_every_kind_of_column_as_pandas_gives_it(name):
     assert alone == pytest.approx(raw_scores(model, rows)[:12])
 
 
-@pytest.mark.parametrize("engine", ["lightgbm", "scikit-learn"])
-def test_a_screened_model_needs_nothing_of_imbreport(engine):
+def test_a_screened_model_needs_nothing_of_imbreport():
     def wide(rows, seed):
         noise = pd.DataFrame(np.random.default_rng(seed).normal(size=(rows, 400))).add_prefix("n")
         return noise.join(table(rows, rows // 3, seed=seed))
 
-    result, model = saved(wide(240, 0), model="boosting", engine=engine, repeats=1, skip="drivers,stress")
+    result, model = saved(wide(240, 0), model="boosting", repeats=1, skip="drivers,stress")
     assert result.record.validation.screened == 100
     assert not [name for name in skops.io.get_untrusted_types(file="model.skops") if "reporter" in name]
     new, promised = wide(2000, 1), result.record.event.metrics["roc_auc"]

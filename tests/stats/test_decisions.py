@@ -56,3 +56,13 @@ def test_repeating_rows_within_clusters_does_not_narrow_an_interval():
 def test_no_false_alarm_among_heavy_rows_leaves_precision_in_doubt():
     weight = np.repeat([1.0, 100.0], [100, 200])
     assert estimates(50, 50, 0, 200, weight=weight)["precision"].low < 0.2
+
+
+@pytest.mark.parametrize("events", [0, 40, 900])
+def test_draws_are_the_resampled_counts_however_few_rows_are_flagged_or_events(events):
+    rng = np.random.default_rng(0)
+    y, said = (rng.permutation(3000) < events for _ in range(2))
+    rows = sample(y)
+    times = rows.bootstrap.multipliers[:, rows.bootstrap.block]
+    cells = np.column_stack([~y & ~said, ~y & said, y & ~said, y & said])
+    assert np.array_equal(Decisions(rows, said).draws, times @ cells)
