@@ -42,7 +42,7 @@ def cross_validate(
     """A run for each learner and variant, in that order. One that is trained whole comes alone."""
     dataset, target = cv.dataset, cv.dataset.target
     outcomes = target.outcomes[:1] if learners[0].whole else target.outcomes
-    splits = [
+    splits: list[tuple[int, int, Ints, Ints]] = [  # narrow, since each fold lists nearly every row
         (repeat, fold, train.astype(np.int32), test.astype(np.int32))
         for repeat, folds in enumerate(cv.folds)
         for fold, train, test in folds.splits(dataset.cluster)
