@@ -17,6 +17,7 @@ from reporter.settings import Engine
 FEW_ROWS = 3000  # under which splits at random places are tried too
 MANY_CLASSES = 20  # each has too few rows for large trees or fine bins
 COLUMN_SHARE = 0.75  # that a tree sees of a narrow file. Sampling by node is as good, but saves no work
+FEWEST_COLUMNS = 4  # or no tree could learn how the few that there are act together
 NARROW = 40  # columns, up to which summing row by row is the faster way
 MOST_TREES = 1500  # a round grows one for each class
 NO_OPENMP = (
@@ -64,11 +65,14 @@ def boosted_learners(engine: Engine, frame: pd.DataFrame, classes: int, seed: in
 def _lightgbm(rows: int, width: int, categories: list[int], classes: int, seed: int) -> dict[str, Any]:
     from lightgbm import LGBMClassifier
 
-    root = width**0.5
+    def column_share(roots: int, least: float = 0) -> float:
+        share = COLUMN_SHARE * float(np.clip(roots / width**0.5, least, 1))
+        return min(max(share, FEWEST_COLUMNS / width), 1)
+
     shared: dict[str, Any] = {
         "n_estimators": int(np.clip(MOST_TREES // classes, 20, 100)),
         "min_child_samples": int(np.clip(rows // 40, 3, 20)),
-        "colsample_bytree": COLUMN_SHARE * float(np.clip(5 / root, 0.2, 1)),
+        "colsample_bytree": column_share(5, least=0.2),
         "min_data_per_group": 20,
         "cat_smooth": 20,
         "subsample_for_bin": 30_000,
@@ -94,7 +98,7 @@ def _lightgbm(rows: int, width: int, categories: list[int], classes: int, seed: 
             "reg_lambda": 0.1,
             "max_delta_step": 4,
             "min_child_samples": 5,
-            "colsample_bytree": COLUMN_SHARE * min(4 / root, 1),
+            "colsample_bytree": column_share(4),
         }
     return {name: LGBMClassifier(**shared | own) for name, own in sizes.items()}
 

@@ -38,6 +38,13 @@ def test_a_missing_category_is_learned_as_one_of_its_own():
     assert value(audit_table(frame, **ALONE), "roc_auc") > 0.9
 
 
+@pytest.mark.slow
+def test_three_columns_that_matter_only_together_are_learned():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(4000, 3))).add_prefix("x")
+    frame["y"] = (frame > 0.3).sum(axis=1) % 2
+    assert value(audit_table(frame, **ALONE), "roc_auc") > 0.98
+
+
 def rare_events(rows, rate, rng):
     inputs = rng.normal(size=(rows, 4))
     risk = expit(2.5 * (inputs[:, 0] * inputs[:, 1] + inputs[:, 2]) + np.log(rate) - 6)
