@@ -13,7 +13,7 @@ from reporter.evaluation.in_use import as_given
 from reporter.evaluation.segments import search_segments
 from reporter.inputs import Dialogue, open_inputs
 from reporter.scoring.subjects import run_experiment
-from reporter.scoring.workers import open_workers
+from reporter.scoring.workers import Workers, open_pool
 from reporter.settings import make_settings
 
 ROWS = 20_000
@@ -93,7 +93,8 @@ def searcher(frame, **options):
     """The search alone, ready to be called. The rest of an audit would take most of the study's time."""
     given = make_settings({"target": "y", "score": "p", "threshold": 0.2, "jobs": 1} | options)
     dialogue = Dialogue()
-    with open_workers(given, dialogue.progress) as workers:
+    with open_pool(given) as pool:
+        workers = Workers(pool, dialogue.progress)
         table, supplied, settings = open_inputs(frame, given, dialogue)
         experiment = run_experiment(make_dataset(table, settings), supplied, settings, workers)
     rule = as_given(experiment.headline, make_cases(settings, experiment.dataset, experiment.folds))

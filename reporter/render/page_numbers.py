@@ -23,4 +23,5 @@ def fill_page_numbers(document: Any) -> None:
                 digits = str(page_of.get(target.removeprefix("#"), ""))
                 spare = box.width * (1 - len(digits) / len(ROOM))
                 box.position_x += spare * SHIFTS.get(box.style["text_align_all"], 0)
+                box.width -= spare
                 box.text = box.pango_layout.text = digits
