@@ -2,7 +2,7 @@
 
     python benchmarks/reference_model.py
 
-These files were picked after the reference model's settings were fixed. Do not tune on them.
+None of the reference model's settings was chosen on these files. Do not tune on them.
 """
 
 import warnings
